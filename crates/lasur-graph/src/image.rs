@@ -1,0 +1,162 @@
+//! A picture as it enters and leaves the engine: upright sRGB with straight alpha.
+
+use std::fmt;
+
+/// The most pixels that a picture may have.
+pub const MAX_PIXELS: u64 = 512_000_000;
+
+/// A width and a height that are not zero, and together within [`MAX_PIXELS`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Size {
+    width: u32,
+    height: u32,
+}
+
+/// Why a width and a height make no [`Size`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SizeError {
+    /// One side is zero.
+    #[error("a picture of {0}x{1} has no pixels")]
+    Empty(u32, u32),
+    /// There are more than [`MAX_PIXELS`].
+    #[error("a picture of {0}x{1} is past the limit of {limit} megapixels", limit = MAX_PIXELS / 1_000_000)]
+    TooLarge(u32, u32),
+}
+
+impl Size {
+    /// Checks the limits, so that they hold before any memory is taken.
+    pub fn new(width: u32, height: u32) -> Result<Self, SizeError> {
+        match u64::from(width) * u64::from(height) {
+            0 => Err(SizeError::Empty(width, height)),
+            1..=MAX_PIXELS => Ok(Self { width, height }),
+            _ => Err(SizeError::TooLarge(width, height)),
+        }
+    }
+
+    /// Pixels in a row.
+    pub fn width(self) -> u32 {
+        self.width
+    }
+
+    /// Rows.
+    pub fn height(self) -> u32 {
+        self.height
+    }
+
+    /// Pixels in all.
+    pub fn pixels(self) -> usize {
+        self.width as usize * self.height as usize
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}x{}", self.width, self.height)
+    }
+}
+
+/// Bits in a channel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Depth {
+    /// A `u8` for each of red, green, blue and alpha.
+    #[default]
+    Eight,
+    /// A native-endian `u16` for each.
+    Sixteen,
+}
+
+impl Depth {
+    /// The 32-bit words that one pixel takes.
+    pub fn words(self) -> usize {
+        match self {
+            Self::Eight => 1,
+            Self::Sixteen => 2,
+        }
+    }
+}
+
+/// RGBA pixels in sRGB with straight alpha, top row first, with no gap between rows.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Image {
+    size: Size,
+    depth: Depth,
+    words: Vec<u32>,
+}
+
+impl Image {
+    /// A transparent picture. Its memory is not touched until it is written.
+    pub fn new(size: Size, depth: Depth) -> Self {
+        Self { size, depth, words: vec![0; size.pixels() * depth.words()] }
+    }
+
+    /// An 8-bit picture whose pixel at `(x, y)` is `pixel(x, y)`.
+    pub fn from_fn(size: Size, mut pixel: impl FnMut(u32, u32) -> [u8; 4]) -> Self {
+        let places = (0..size.height).flat_map(|y| (0..size.width).map(move |x| (x, y)));
+        Self { size, depth: Depth::Eight, words: places.map(|(x, y)| u32::from_ne_bytes(pixel(x, y))).collect() }
+    }
+
+    /// Its width and height.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// Its bits in a channel.
+    pub fn depth(&self) -> Depth {
+        self.depth
+    }
+
+    /// The pixels as bytes.
+    pub fn bytes(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.words)
+    }
+
+    /// The pixels as bytes, to write.
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        bytemuck::cast_slice_mut(&mut self.words)
+    }
+
+    /// The pixels as words, [`Depth::words`] to each.
+    pub fn words(&self) -> &[u32] {
+        &self.words
+    }
+
+    /// The pixels as words, to write.
+    pub fn words_mut(&mut self) -> &mut [u32] {
+        &mut self.words
+    }
+
+    /// The pixel at `(x, y)`, rounded to 8 bits.
+    ///
+    /// # Panics
+    /// If that is outside the picture.
+    pub fn pixel(&self, x: u32, y: u32) -> [u8; 4] {
+        assert!(x < self.size.width && y < self.size.height, "({x}, {y}) is outside a picture of {}", self.size);
+        let index = y as usize * self.size.width as usize + x as usize;
+        match self.depth {
+            Depth::Eight => self.words[index].to_ne_bytes(),
+            Depth::Sixteen => {
+                bytemuck::cast_slice::<_, [u16; 4]>(&self.words)[index].map(|c| ((u32::from(c) + 128) / 257) as u8)
+            }
+        }
+    }
+
+    /// Whether every pixel has full alpha.
+    pub fn is_opaque(&self) -> bool {
+        // Alpha lies at the top of a pixel's last word. Blocks let the loop be vectorised, yet end early.
+        let (step, alpha) = match self.depth {
+            Depth::Eight => (1, 0xff00_0000),
+            Depth::Sixteen => (2, 0xffff_0000),
+        };
+        self.words.chunks(4096).all(|block| {
+            let words = block.iter().enumerate();
+            words.fold(alpha, |all, (index, &word)| all & if (index + 1) & (step - 1) == 0 { word } else { alpha })
+                == alpha
+        })
+    }
+}
+
+impl fmt::Debug for Image {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Image({}, {:?})", self.size, self.depth)
+    }
+}
