@@ -108,6 +108,17 @@ impl Builder {
         self.min(self.max(x, low), high)
     }
 
+    /// Clamps to between 0 and 1. A NaN gives 0.
+    pub fn saturate(&self, x: Value) -> Value {
+        let inner = |value, primitive, bound: f32| {
+            let program = self.program();
+            let args = program.operands_of(value, primitive)?;
+            (program.constant_of(args[1]) == Some(bound.to_bits())).then_some(args[0])
+        };
+        let done = inner(x, Primitive::Min, 1.0).and_then(|below| inner(below, Primitive::Max, 0.0)).is_some();
+        if done { x } else { self.clamp(x, 0.0, 1.0) }
+    }
+
     /// GLSL's `mix`, which is exact at both ends.
     pub fn mix(&self, from: impl Operand, to: impl Operand, share: Value) -> Value {
         self.add(self.mul(from, self.sub(1.0, share)), self.mul(to, share))

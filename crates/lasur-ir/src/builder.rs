@@ -223,6 +223,15 @@ impl Builder {
         !self.0.borrow_mut().innermost().unreachable
     }
 
+    pub(crate) fn operations(&self) -> usize {
+        self.0.borrow().operations
+    }
+
+    /// Drops all that is added from now on, so that a pass which has outgrown its limit ends quickly.
+    pub(crate) fn abandon(&self) {
+        self.0.borrow_mut().open.iter_mut().for_each(|open| open.unreachable = true);
+    }
+
     pub(crate) fn program(&self) -> Ref<'_, Program> {
         Ref::map(self.0.borrow(), |state| &state.program)
     }
@@ -413,6 +422,7 @@ impl Builder {
             }
             *agreed &= *seen == arg || program[arg].op == Op::Undefined;
         }
+        state.operations += args.len() / 4;
         state.push(Stmt::Exit(Exit { label, args: args.to_vec() }));
         state.innermost().unreachable = true;
     }

@@ -54,7 +54,9 @@ impl Builder {
         if let Some(constants) = bits.iter().copied().collect::<Option<SmallVec<[_; 4]>>>() {
             return self.constant(ty, primitive.apply(&constants));
         }
-        if primitive.commutes() && (bits[0].is_some(), args[0]) > (bits[1].is_some(), args[1]) {
+        // A sum keeps its order, which decides the product that it is fused with.
+        let ordered = primitive != Add && bits[1].is_none() && args[0] > args[1];
+        if primitive.commutes() && (bits[0].is_some() || ordered) {
             args.swap(0, 1);
             bits.swap(0, 1);
         }
@@ -158,6 +160,6 @@ impl Builder {
 }
 
 /// The element that a signed index reads, in an array of `length`.
-pub(crate) fn clamp_index(index: u32, length: usize) -> usize {
+pub fn clamp_index(index: u32, length: usize) -> usize {
     (index.cast_signed().max(0) as usize).min(length - 1)
 }

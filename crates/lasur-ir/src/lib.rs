@@ -1,6 +1,7 @@
 //! Lasur's intermediate representation: scalar SSA with structured control flow.
 //!
-//! A [`Builder`] makes a [`Program`], which describes one invocation of a shader.
+//! A [`Builder`] makes a [`Program`], which describes one invocation of a shader. [`optimise`] readies it,
+//! [`Builder::inline`] fuses it with others, and [`lower`] turns the whole into [`Kernel`]s for a CPU back end.
 //!
 //! ```
 //! use lasur_ir::{Builder, Rate, Type, interpret};
@@ -19,20 +20,30 @@
 //! assert_eq!(interpret(&program, &[3f32.to_bits()]), Ok(vec![192f32.to_bits()]));
 //! ```
 
+mod analysis;
 mod arithmetic;
 mod builder;
 mod fold;
 mod interpret;
+mod kernel;
+mod lower;
 mod maths;
 mod op;
+mod passes;
+mod pixel;
 mod primitive;
 mod program;
 mod texture;
 
 pub use arithmetic::{Lod, Operand};
 pub use builder::{Builder, Limit, MAX_NESTING, MAX_OPERATIONS};
+pub use fold::clamp_index;
 pub use interpret::{InterpretError, interpret};
+pub use kernel::{Call, GATHER_SLACK, Kernel, LOOP_BUDGET, OverBudget, Plane, Source, Step};
+pub use lower::{Stages, lower};
 pub use op::{Axis, Compound, Footprint, Op, Sampling};
+pub use passes::{Binding, optimise};
+pub use pixel::Depth;
 pub use primitive::{Primitive, TRUE};
 pub use program::{Args, Exit, Input, Inst, Label, Loop, Program, Rate, Stmt, Test, Type, Value, Variable};
-pub use texture::{Filter, Interpolation, Wrap};
+pub use texture::{Filter, Interpolation, MAX_TEXTURE_SIDE, Sampler, TextureLayout, Wrap};

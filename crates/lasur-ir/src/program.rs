@@ -242,6 +242,11 @@ impl Program {
         self.variables[variable.index()].1
     }
 
+    /// The number of elements in each variable.
+    pub fn lengths(&self) -> impl Iterator<Item = u32> {
+        self.variables.iter().map(|&(_, length)| length)
+    }
+
     /// The bits of a constant.
     pub fn constant_of(&self, value: Value) -> Option<u32> {
         match self[value].op {

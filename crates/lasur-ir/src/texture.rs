@@ -1,5 +1,7 @@
 //! How a texture is stored and sampled.
 
+use crate::{Builder, Depth, GATHER_SLACK, Value};
+
 /// What lies beyond a texture's edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Wrap {
@@ -36,4 +38,91 @@ impl Filter {
     pub const LINEAR: Self = Self { texels: Interpolation::Linear, levels: None };
     /// Trilinear.
     pub const MIPMAP: Self = Self { texels: Interpolation::Linear, levels: Some(Interpolation::Linear) };
+}
+
+/// All that sampling code is specialised for. The texture's size is not among it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Sampler {
+    /// The texels' depth.
+    pub depth: Depth,
+    /// Across and down.
+    pub wrap: [Wrap; 2],
+    /// Between texels and levels.
+    pub filter: Filter,
+    /// Every texel's alpha is known to be 1.
+    pub opaque: bool,
+    /// Coordinates count from the bottom row.
+    pub y_up: bool,
+}
+
+/// The longest side that a texture may have: its coordinates have 8 bits of fraction, in 31.
+pub const MAX_TEXTURE_SIDE: u32 = 1 << 22;
+
+/// Where a texture's texels lie in its buffer.
+///
+/// Each level has a border of one texel that holds what its wrap mode shows there, so that the four texels of a
+/// bilinear read are always a square in memory. The smaller levels lie side by side under the first, with its stride.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TextureLayout {
+    size: [u32; 2],
+    depth: Depth,
+    levels: u32,
+}
+
+impl TextureLayout {
+    /// `None` if the texture is too large to be sampled.
+    pub fn new(size: [u32; 2], depth: Depth, mipmapped: bool) -> Option<Self> {
+        let longest = size[0].max(size[1]);
+        let layout = Self { size, depth, levels: if mipmapped { longest.max(1).ilog2() + 1 } else { 1 } };
+        (longest <= MAX_TEXTURE_SIDE && layout.words() <= i32::MAX as usize).then_some(layout)
+    }
+
+    /// The texels' depth.
+    pub fn depth(self) -> Depth {
+        self.depth
+    }
+
+    /// The number of levels.
+    pub fn levels(self) -> u32 {
+        self.levels
+    }
+
+    /// A level's width and height, without its border.
+    pub fn size(self, level: u32) -> [usize; 2] {
+        self.size.map(|side| (side >> level).max(1) as usize)
+    }
+
+    /// Words from one row to the next.
+    pub fn stride(self) -> usize {
+        (self.size[0] + LEVEL_MARGIN * self.levels) as usize * self.depth.words()
+    }
+
+    /// Words in the buffer.
+    pub fn words(self) -> usize {
+        let smaller = if self.levels > 1 { self.size(1)[1] + 2 } else { 0 };
+        (self.size(0)[1] + 2 + smaller + 1) * self.stride() + GATHER_SLACK
+    }
+
+    /// The index of the top left corner of a level's border.
+    pub fn origin(self, level: u32) -> usize {
+        let b = Builder::new();
+        let parameters = self.parameters().map(|parameter| b.value(parameter));
+        b.constant_of(origin(&b, parameters, self.depth, b.value(level))).expect("constants fold") as usize
+    }
+
+    /// What a kernel is told of the texture: width, height, stride and last level.
+    pub fn parameters(self) -> [u32; 4] {
+        [self.size[0], self.size[1], self.stride() as u32, self.levels - 1]
+    }
+}
+
+/// Room for a level's two border texels, and for a side that is rounded up to 1.
+const LEVEL_MARGIN: u32 = 3;
+
+/// Builds [`TextureLayout::origin`].
+pub(crate) fn origin(b: &Builder, [width, height, stride, _]: [Value; 4], depth: Depth, level: Value) -> Value {
+    let before = b.isub(level, 1);
+    let across = b.iadd(b.isub(width, b.ushr(width, before)), b.imul(before, LEVEL_MARGIN));
+    let smaller = b.iadd(b.imul(across, depth.words() as u32), b.imul(b.iadd(height, 2), stride));
+    b.select(b.iequal(level, 0), 0, smaller)
 }

@@ -1,0 +1,25 @@
+//! Facts about a program that passes decide by.
+
+mod liveness;
+mod rates;
+
+pub(crate) use liveness::Liveness;
+pub(crate) use rates::Rates;
+
+use crate::{Compound, Inst, Op, Primitive};
+
+/// Roughly how many vector instructions an operation takes. It must not depend on the target.
+pub(crate) fn cost(inst: &Inst) -> u32 {
+    use Compound::*;
+    match inst.op {
+        Op::Part(_) | Op::Compound(BitsToFloat) | Op::TextureSize(..) => 0,
+        Op::Primitive(Primitive::Div | Primitive::Sqrt) | Op::Derivative(_) | Op::Load(_) => 4,
+        Op::Compound(InverseSqrt | ToUint | FromUint | FloatToBits) => 6,
+        Op::Compound(Sin | Cos | Exp | Exp2 | IDiv | IRem | UDiv | URem) => 14,
+        Op::Compound(_) => 25,
+        Op::Pick => 2 * inst.args.len().min(8) as u32,
+        Op::Gather(_, footprint) => 12 * footprint.parts() as u32,
+        Op::Sample(..) => 100,
+        _ => 1,
+    }
+}
