@@ -56,7 +56,7 @@ pub struct Custom {
 /// A reference to a file, not yet resolved.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Url {
-    /// Without quotes and CSS escapes; percent escapes are left in.
+    /// The path itself: quotes are gone, and the escapes of `url()`, such as `%20`, are decoded.
     pub text: String,
     /// Where it was written.
     pub location: Location,

@@ -1,0 +1,74 @@
+use lasur_css::{Function, parse_colour, parse_filter, parse_rate, parse_texture, parse_time, parse_value};
+use lasur_diagnostic::SourceText;
+
+use crate::filters::amounts;
+use crate::{accepted, refused};
+
+fn nested(open: &str, middle: &str, close: &str, depth: usize) -> String {
+    format!("{}{middle}{}", open.repeat(depth), close.repeat(depth))
+}
+
+#[test]
+fn nesting_is_limited() {
+    let filter = |depth| format!("sepia({})", nested("calc(", ".5", ")", depth));
+    assert_eq!(amounts(&filter(255))[0].1, 0.5);
+    for depth in [256, 100_000] {
+        assert_eq!(refused(parse_filter, &filter(depth)).0[0].message, "brackets are nested more than 256 deep");
+    }
+    for (open, close) in [("color-mix(in srgb, red, ", ")"), ("rgb(from ", " r g b)")] {
+        assert_eq!(accepted(parse_colour, &nested(open, "red", close, 256)), [1.0, 0.0, 0.0, 1.0]);
+    }
+}
+
+#[test]
+fn long_chains_take_no_stack() {
+    let text = format!("brightness(calc(1{}{}))", " * 1".repeat(100_000), " + 1".repeat(100_000));
+    assert_eq!(amounts(&text)[0].1, 100_001.0);
+}
+
+#[test]
+fn a_flood_of_mistakes_is_cut_short() {
+    let errors = refused(parse_filter, &",".repeat(10_000)).0;
+    assert_eq!((errors.len(), &*errors[20].message), (21, "and 9980 more"));
+}
+
+#[test]
+fn mutated_texts_give_sound_values_or_errors() {
+    let seeds = [
+        "filter: sepia(calc((1 + 2e1) * 3%)) hue-rotate(round(up, 1turn, atan2(1, -0))) !important;",
+        "custom(none url('a%20b'), balls[1].r vec2(1., 2), t texture(a.png) repeat, c #fff, m mat2(1 2 3 4),)",
+        "color-mix(in oklch longer hue, hsl(from red h s calc(l / 0)) 30%, color(xyz 1e38 none 1 / 5%))",
+        "contrast(clamp(none, mod(infinity, NaN), 1e999)) /* größe */ \\69nvert()",
+        "\u{feff}my photos\\波 (1).png mirror nearest\r\n",
+        "-1.5e+3ms",
+        "30000/1001",
+    ]
+    .map(|seed| seed.chars().collect::<Vec<_>>());
+    let mut random = fastrand::Rng::with_seed(1);
+    for round in 0..30_000 {
+        let mut text = seeds[round % seeds.len()].clone();
+        for _ in 0..random.usize(1..4) {
+            let donor = &seeds[random.usize(..seeds.len())];
+            let piece = donor[random.usize(..donor.len())..].iter().copied().take(random.usize(..8));
+            let start = random.usize(..=text.len());
+            text.splice(start..text.len().min(start + random.usize(..4)), piece);
+        }
+        let source = SourceText::new("mutant", String::from_iter(text));
+        let amount_is_finite = |function: &Function| !matches!(function, Function::Colour(c) if !c.amount.is_finite());
+        let outcomes = [
+            parse_filter(&source).map(|filter| filter.iter().all(amount_is_finite)),
+            parse_colour(&source).map(|colour| colour.iter().all(|channel| (0.0..=1.0).contains(channel))),
+            parse_texture(&source).map(|texture| texture.url.is_none_or(|url| !url.text.is_empty())),
+            parse_rate(&source).map(|rate| *rate.numer() > 0),
+            parse_time(&source).map(|time| time.to_integer().abs() <= 1_000_000_000),
+            parse_value(&source).map(|value| !format!("{value:?}").contains("[NaN")),
+        ];
+        // Drawing an error is the slow part, so only some are drawn.
+        for outcome in outcomes {
+            let is_explained = |errors: lasur_diagnostic::Diagnostics| {
+                errors.0[0].location.is_some() && (round % 10 != 0 || errors.to_string().starts_with("error: "))
+            };
+            assert!(outcome.unwrap_or_else(is_explained), "{:?}", source.text);
+        }
+    }
+}
