@@ -100,8 +100,10 @@ fn plain_function(node: &Node, name: &str) -> Result<String, Diagnostic> {
         channels = rest;
     }
     let mut text = format!("{name}(");
-    for channel in channels {
-        text += &plain_channel(channel, &variables)?;
+    for (index, channel) in channels.iter().enumerate() {
+        // The `color` crate takes 100% of chroma in `lch()` for 125, where CSS has 150.
+        let per_cent = (name == "lch" && index == 1).then_some(1.5);
+        text += &plain_channel(channel, &variables, per_cent)?;
         text.push(' ');
     }
     if let Some(alpha) = look_up(&variables, "alpha")
@@ -112,7 +114,8 @@ fn plain_function(node: &Node, name: &str) -> Result<String, Diagnostic> {
     Ok(text.trim_end().replace(" ,", ",") + ")")
 }
 
-fn plain_channel(node: &Node, variables: Variables) -> Result<String, Diagnostic> {
+/// A percentage becomes a number if `per_cent` says what 1% is.
+fn plain_channel(node: &Node, variables: Variables, per_cent: Option<f64>) -> Result<String, Diagnostic> {
     if let Some(word) = node.keyword() {
         return match look_up(variables, &word) {
             Some(value) => Ok(value.to_string()),
@@ -126,7 +129,10 @@ fn plain_channel(node: &Node, variables: Variables) -> Result<String, Diagnostic
     let quantity = calc::evaluate(node, "a colour channel", variables)?;
     match quantity.kind {
         Type::NUMBER => Ok(finite(quantity.value).to_string()),
-        Type::PERCENTAGE => Ok(format!("{}%", finite(quantity.value))),
+        Type::PERCENTAGE => Ok(match per_cent {
+            Some(scale) => finite(quantity.value * scale).to_string(),
+            None => format!("{}%", finite(quantity.value)),
+        }),
         Type::ANGLE => Ok(format!("{}deg", libm::fmod(quantity.degrees(), 360.0))),
         other => Err(node.error(format!("a colour channel cannot be {}", other.name()))),
     }
@@ -147,7 +153,11 @@ fn channels_of(origin: DynamicColor, function: &str, next: &Node) -> Result<Vec<
 }
 
 fn space(node: &Node) -> Result<Space, Diagnostic> {
-    node.keyword().and_then(|name| name.parse().ok()).ok_or_else(|| node.expected("a colour space"))
+    // The `color` crate has these spaces, but does not parse their names.
+    const OTHERS: &[(&str, Space)] = &[("hsl", Space::Hsl), ("hwb", Space::Hwb), ("rec2020", Space::Rec2020)];
+    node.keyword()
+        .and_then(|name| name.parse().ok().or_else(|| look_up(OTHERS, &name)))
+        .ok_or_else(|| node.expected("a colour space"))
 }
 
 fn light_of_two(node: &Node) -> Result<DynamicColor, Diagnostic> {

@@ -40,9 +40,7 @@ pub fn parse(function: &Node, mistakes: &mut Mistakes) -> Option<Custom> {
 fn shader(function: &Node, nodes: &[Node], mistakes: &mut Mistakes) -> Option<Url> {
     let fragment = match nodes {
         [] => Err(function.error("`custom()` needs a shader").with_hint(SHADER_HINT)),
-        [name] if name.keyword().is_some_and(|name| name != "none") => {
-            Err(filter_rule(name))
-        }
+        [name] if name.keyword().is_some_and(|name| name != "none") => Err(filter_rule(name)),
         [fragment] => fragment_shader(fragment),
         [vertex, fragment] if vertex.is_keyword("none") => fragment_shader(fragment),
         [vertex, fragment]

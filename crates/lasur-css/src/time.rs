@@ -40,7 +40,9 @@ pub fn parse_rate(source: &Arc<SourceText>) -> Result<Fraction, Diagnostics> {
 
 fn rate(root: &Node) -> Result<Fraction, Diagnostic> {
     let rate = match &root.children[..] {
-        [frames, Node { token: Token::Delim('/'), .. }, seconds] => Some(Fraction::new(whole(frames)?, whole(seconds)?)),
+        [frames, Node { token: Token::Delim('/'), .. }, seconds] => {
+            Some(Fraction::new(whole(frames)?, whole(seconds)?))
+        }
         nodes => match root.only(nodes, "the frame rate")? {
             node @ Node { token: Token::Number { value: 0.0.., .. }, .. } => decimal(node.numeral(), 0),
             node => return Err(node.expected("a frame rate")),

@@ -44,6 +44,8 @@ fn colours() {
         ("rgb(from #10203040 b calc(g * 2) r)", [48, 64, 16, 64]),
         ("hsl(from red calc(h + 120) s l / 20%)", [0, 255, 0, 51]),
         ("color(from teal xyz x y z)", [0, 128, 128, 255]),
+        ("color(rec2020 1 1 1)", [255; 4]),
+        ("lch(57% 22% 77)", [162, 131, 80, 255]),
         ("light-dark(white, black)", [255; 4]),
     ] {
         assert_eq!(accepted(parse_colour, text).map(|channel| (channel * 255.0).round() as i32), expected, "{text}");
