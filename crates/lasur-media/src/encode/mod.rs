@@ -1,0 +1,117 @@
+//! From a picture to a file's bytes. Large pictures are coded in strips of a fixed size, in parallel.
+
+mod deflate;
+mod jpeg;
+mod png;
+mod tiff;
+mod webp;
+
+use std::borrow::Cow;
+use std::io::Write;
+use std::ops::Range;
+
+use lasur_graph::{Depth, Image};
+use rayon::prelude::*;
+
+use crate::error::Fault;
+use crate::sample::{Sample, at_depth};
+use crate::{Error, Format};
+
+/// How to encode.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct EncodeOptions {
+    /// From 1 to 100, for JPEG (default 85) and WebP (default 80; 100 is lossless). Other formats lose nothing.
+    pub quality: Option<u8>,
+}
+
+impl EncodeOptions {
+    /// Checks that the options are in range, which is worth knowing before rendering.
+    pub fn check(&self) -> Result<(), Error> {
+        self.quality
+            .filter(|quality| !(1..=100).contains(quality))
+            .map_or(Ok(()), |quality| Err(Error::Quality(quality)))
+    }
+}
+
+/// Writes a picture, with no metadata. It makes few, large writes, so `writer` needs no buffer.
+///
+/// A format without alpha ignores it: composite first.
+pub fn encode(image: &Image, format: Format, options: &EncodeOptions, mut writer: impl Write) -> Result<(), Error> {
+    options.check()?;
+    format.check_size(image.size())?;
+    let writer: &mut dyn Write = &mut writer;
+    match format {
+        Format::Png => png::write(image, writer),
+        Format::Jpeg => jpeg::write(image, options.quality.unwrap_or(85), writer),
+        Format::WebP => webp::write(image, options.quality.unwrap_or(80), writer),
+        Format::Tiff => tiff::write(image, writer),
+        Format::Rgba => write_raw(image, writer),
+    }
+    .map_err(|fault| fault.writing(format))
+}
+
+fn write_raw(image: &Image, writer: &mut dyn Write) -> Result<(), Fault> {
+    if image.depth() == Depth::Eight {
+        return Ok(writer.write_all(image.bytes())?);
+    }
+    in_strips(image, strip_rows(image), |rows| Ok(eight_bit_rows(image, rows)), |bytes| Ok(writer.write_all(&bytes)?))
+}
+
+/// The rows in a strip of about a quarter of a megapixel.
+fn strip_rows(image: &Image) -> usize {
+    (1_usize << 18).div_ceil(image.size().width() as usize)
+}
+
+/// Codes strips of `rows` rows in parallel, and hands them on in order. Only a few are in memory at once.
+fn in_strips<T: Send>(
+    image: &Image,
+    rows: usize,
+    code: impl Fn(Range<usize>) -> Result<T, Fault> + Sync,
+    mut write: impl FnMut(T) -> Result<(), Fault>,
+) -> Result<(), Fault> {
+    let height = image.size().height() as usize;
+    if height <= rows {
+        return write(code(0..height)?);
+    }
+    let strips: Vec<_> = (0..height).step_by(rows).map(|top| top..height.min(top + rows)).collect();
+    for batch in strips.chunks(8 * rayon::current_num_threads()) {
+        let coded: Result<Vec<T>, Fault> = batch.par_iter().cloned().map(&code).collect();
+        coded?.into_iter().try_for_each(&mut write)?;
+    }
+    Ok(())
+}
+
+fn rows_of<S: Sample>(image: &Image, rows: Range<usize>) -> &[[S; 4]] {
+    let width = image.size().width() as usize;
+    &S::pixels(image)[rows.start * width..rows.end * width]
+}
+
+/// Rows as 8-bit RGBA.
+fn eight_bit_rows(image: &Image, rows: Range<usize>) -> Cow<'_, [u8]> {
+    match image.depth() {
+        Depth::Eight => rows_of(image, rows).as_flattened().into(),
+        Depth::Sixteen => rows_of::<u16>(image, rows)
+            .as_flattened()
+            .iter()
+            .map(|&sample| u8::from_ratio(sample.into(), 0xffff))
+            .collect(),
+    }
+}
+
+/// Rows as RGB or RGBA, at the picture's depth and in native byte order.
+fn packed_rows(image: &Image, rows: Range<usize>, has_alpha: bool) -> Vec<u8> {
+    at_depth!(image.depth(), pack(image, rows, has_alpha))
+}
+
+fn pack<S: Sample>(image: &Image, rows: Range<usize>, has_alpha: bool) -> Vec<u8> {
+    let pixels = rows_of::<S>(image, rows);
+    if has_alpha {
+        return bytemuck::cast_slice(pixels).to_vec();
+    }
+    let colour_bytes = 3 * size_of::<S>();
+    let mut packed = vec![0; pixels.len() * colour_bytes];
+    for (colour, pixel) in packed.chunks_exact_mut(colour_bytes).zip(pixels) {
+        colour.copy_from_slice(&bytemuck::bytes_of(pixel)[..colour_bytes]);
+    }
+    packed
+}

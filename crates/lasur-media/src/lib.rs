@@ -1,0 +1,33 @@
+//! Reads, resizes and writes images. It works on bytes and writers, and opens no file.
+//!
+//! Work that splits runs on the current rayon pool, and its result does not depend on the number of threads.
+//!
+//! ```
+//! use lasur_graph::{Image, Size};
+//! use lasur_media::{EncodeOptions, Fit, Format, decode, encode, resize};
+//!
+//! let red = Image::from_fn(Size::new(8, 4)?, |_, _| [255, 0, 0, 255]);
+//! let mut file = Vec::new();
+//! encode(&red, Format::Png, &EncodeOptions::default(), &mut file)?;
+//!
+//! let square = resize(&decode(&file)?, Size::new(4, 4)?, Fit::Contain);
+//! assert_eq!(square.pixel(0, 0), [0, 0, 0, 0]);
+//! assert_eq!(square.pixel(0, 1), [255, 0, 0, 255]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod colour;
+mod decode;
+mod encode;
+mod error;
+mod format;
+mod orientation;
+mod resize;
+mod sample;
+mod sniff;
+
+pub use decode::{Info, decode, probe};
+pub use encode::{EncodeOptions, encode};
+pub use error::Error;
+pub use format::{Format, InputFormat};
+pub use resize::{Fit, resize};
