@@ -18,6 +18,8 @@ use crate::sample::{Sample, at_depth, unpremultiply};
 const LOBES: f64 = 3.0;
 /// About how many pixels a tile has along each side, on the larger of the source and the result.
 const TILE: f64 = 512.0;
+/// Positions are in parts of a pixel this fine.
+const GRID: f64 = (1 << 22) as f64;
 /// Full strength in premultiplied pixels. The filter overshoots, and clipping alpha alone would brighten edges.
 const FULL: u32 = 0x7fff;
 
@@ -104,9 +106,6 @@ impl Span {
         (start, (snap(self.shown.end) - start).max(1.0 / GRID))
     }
 }
-
-/// Positions are in parts of a pixel this fine.
-const GRID: f64 = (1 << 22) as f64;
 
 fn fill<S: Sample>(image: &Image, x: &Axis, y: &Axis, result: &mut Image) {
     let (source, width) = (S::pixels(image), result.size().width() as usize);

@@ -13,7 +13,10 @@ use crate::error::Fault;
 use crate::orientation::Orientation;
 use crate::sample::{expand_to_rgba, for_each_block};
 
+const END_OF_IMAGE: [u8; 2] = [0xff, 0xd9];
+
 struct Jpeg<'a> {
+    file: &'a [u8],
     decoder: JpegDecoder<ZCursor<&'a [u8]>>,
     output: Channels,
 }
@@ -47,14 +50,20 @@ pub(super) fn open(file: &[u8]) -> Opened<'_> {
         colour: ColourSpace::from_icc(decoder.icc_profile().as_deref(), model),
         orientation: Orientation::from_exif(decoder.exif().map(Vec::as_slice)),
     };
-    Ok((header, Box::new(Jpeg { decoder, output })))
+    Ok((header, Box::new(Jpeg { file, decoder, output })))
 }
 
 impl Decoder for Jpeg<'_> {
     fn read(&mut self, image: &mut Image) -> Result<(), Fault> {
         let channels = self.output.num_components();
         let length = image.size().pixels() * channels;
-        self.decoder.decode_into(&mut image.bytes_mut()[..length]).map_err(fault)?;
+        if let Err(error) = self.decoder.decode_into(&mut image.bytes_mut()[..length]) {
+            // Some programs leave out the end marker. In a single scan, it still shows if pixels are missing too.
+            if self.file.ends_with(&END_OF_IMAGE) || self.decoder.buffers_all_coefficients() != Some(false) {
+                return Err(fault(error));
+            }
+            return open(&[self.file, &END_OF_IMAGE].concat())?.1.read(image);
+        }
         expand_to_rgba(image, channels);
         if self.output == Channels::CMYK {
             // Adobe stores no ink as 255. Browsers take every CMYK JPEG to do so, whether it is marked or not.

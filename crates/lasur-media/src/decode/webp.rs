@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use image_webp::WebPDecoder;
 use lasur_graph::{Depth, Image, Size};
+use webpx::{DecoderConfig, DecodingError, Limits};
 
 use super::{Decoder, Header, Opened, bytes_at};
 use crate::colour::{ColourSpace, Model};
@@ -14,6 +15,7 @@ use crate::sample::expand_to_rgba;
 
 struct WebP<'a> {
     file: &'a [u8],
+    /// Reads the container and animations. On a still picture, libwebp is twice as fast.
     decoder: WebPDecoder<Cursor<&'a [u8]>>,
 }
 
@@ -48,10 +50,21 @@ fn chunks(file: &[u8], wanted: [u8; 4]) -> impl Iterator<Item = &[u8]> {
 
 impl Decoder for WebP<'_> {
     fn read(&mut self, image: &mut Image) -> Result<(), Fault> {
-        let channels = if self.decoder.has_alpha() { 4 } else { 3 };
-        let length = image.size().pixels() * channels;
-        self.decoder.read_image(&mut image.bytes_mut()[..length])?;
-        expand_to_rgba(image, channels);
+        if self.decoder.is_animated() {
+            let channels = if self.decoder.has_alpha() { 4 } else { 3 };
+            let length = image.size().pixels() * channels;
+            self.decoder.read_image(&mut image.bytes_mut()[..length])?;
+            expand_to_rgba(image, channels);
+            return Ok(());
+        }
+        let stride = 4 * image.size().width();
+        let config = DecoderConfig::new().limits(Limits::none());
+        let decoded = webpx::Decoder::new(self.file)
+            .and_then(|decoder| decoder.config(config).decode_rgba_into(image.bytes_mut(), stride));
+        decoded.map_err(|error| match error.error() {
+            webpx::Error::DecodeFailed(DecodingError::NotEnoughData) => Fault::cut_short(),
+            other => Fault::new(other),
+        })?;
         Ok(())
     }
 

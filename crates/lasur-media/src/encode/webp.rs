@@ -10,7 +10,7 @@ use webpx::{Encoder, Unstoppable, YuvPlanesRef};
 use super::eight_bit_rows;
 use crate::error::Fault;
 
-/// libwebp's effort, from 0 to 6.
+/// libwebp's effort, from 0 to 6. Its usual 4 takes 2.5 times as long on a photograph, to save 4%.
 const METHOD: u8 = 2;
 
 pub(super) fn write(image: &Image, quality: u8, writer: &mut dyn Write) -> Result<(), Fault> {
