@@ -38,8 +38,8 @@ pub struct Info {
     pub frames: u32,
     /// How long its animation takes to play once.
     pub duration: Option<Duration>,
-    /// What decoding cannot honour, such as a damaged profile. It should be shown to the user.
-    pub warning: Option<String>,
+    /// What decoding cannot honour, such as a damaged profile. These should be shown to the user.
+    pub warnings: Vec<String>,
 }
 
 /// Decodes an image, or the first frame of an animation, to upright sRGB.
@@ -70,7 +70,7 @@ pub fn probe(file: &[u8]) -> Result<Info, Error> {
         colour_space: header.colour.name,
         frames: delays.len().max(1) as u32,
         duration: (delays.len() > 1).then(|| delays.into_iter().map(as_played).sum()),
-        warning: header.colour.warning,
+        warnings: header.colour.warning.into_iter().chain(decoder.warning().map(String::from)).collect(),
     })
 }
 
@@ -96,6 +96,11 @@ trait Decoder {
 
     /// Runs once the colours are sRGB.
     fn finish(&mut self, _image: &mut Image) {}
+
+    /// What the file holds that is not read.
+    fn warning(&self) -> Option<&'static str> {
+        None
+    }
 
     /// The stated delay of each frame. A still picture may give none.
     fn delays(&mut self) -> Result<Vec<Duration>, Fault> {

@@ -31,7 +31,7 @@ fn files_of_every_kind() -> Vec<Vec<u8>> {
         Tiff { size: [2, 1], photometric: 2, bits: &[8; 3], planes: &[&[1, 2][..]; 3], ..Tiff::default() }.file(),
     ];
     let names = "progressive.jpg lzw.tif jpeg.tif palette.tif fax.tif palette.bmp one-bit.bmp animated.gif animated.webp \
-                 animated.png poster.png";
+                 animated.png poster.png inset.webp";
     files.extend(names.split(' ').map(fixture));
     files
 }

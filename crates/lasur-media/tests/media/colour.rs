@@ -117,7 +117,7 @@ fn an_unusable_profile_is_reported_and_passed_over() {
         let file = make::webp(&flat(TAN), Metadata { icc: Some(icc), exif: None });
         assert_eq!(first_pixel(&file), TAN);
         let warning = format!("the colour profile {why}, so the colours are taken as sRGB");
-        assert_eq!(probe(&file).unwrap().warning, Some(warning));
+        assert_eq!(probe(&file).unwrap().warnings, [warning]);
     }
 }
 

@@ -53,6 +53,13 @@ fn a_small_frame_lies_on_a_clear_screen() {
 }
 
 #[test]
+fn a_webp_frame_keeps_its_place_and_alpha() {
+    let image = decode(&fixture("inset.webp")).unwrap();
+    assert_near(image.pixel(30, 10), [0, 0, 255, 128], 3);
+    assert_eq!(image.pixel(10, 10), CLEAR);
+}
+
+#[test]
 fn bmp_rows_run_either_way() {
     let rows = [0, 0, 255, 0, 255, 0, 0, 0];
     assert_eq!(decode(&make::bmp([1, 2], &rows, None)).unwrap().bytes(), [BLUE, RED].as_flattened());

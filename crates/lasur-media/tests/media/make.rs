@@ -125,7 +125,7 @@ pub fn neutral_ink_profile() -> Vec<u8> {
     let identity = [1_u32, 0, 0, 0, 1, 0, 0, 0, 1].map(|weight| (weight << 16).to_be_bytes());
     let mut table = [b"mft1\0\0\0\0\x04\x03\x02\0", identity.as_flattened()].concat();
     table.extend(ramps(4).chain(corners).chain(ramps(3)));
-    let mut profile = vec![0; 128];
+    let mut profile = [0; 128];
     profile[..4].copy_from_slice(&(144 + table.len() as u32).to_be_bytes());
     profile[8..24].copy_from_slice(b"\x02\x10\0\0prtrCMYKLab ");
     profile[36..40].copy_from_slice(b"acsp");

@@ -36,6 +36,9 @@ pub(super) fn open(file: &[u8]) -> Opened<'_> {
     let mut reader = Reader::new(source)?.with_limits(limits);
     let (width, height) = reader.dimensions()?;
     let size = Size::new(width, height)?;
+    if reader.chunk_dimensions().0 > width.max(1 << 16) {
+        return Err(Fault::new("its tiles are far wider than the picture"));
+    }
     let samples = samples(&mut reader, hidden)?;
     let model = match samples.colours {
         Colours::Grey | Colours::WhiteIsZero => Model::Grey,
@@ -46,15 +49,11 @@ pub(super) fn open(file: &[u8]) -> Opened<'_> {
         .image_ifd()
         .find_entry(Tag::IccProfile)
         .map(|_| reader.get_tag_u8_vec(Tag::IccProfile).unwrap_or_default());
-    let mut colour = ColourSpace::from_icc(icc.as_deref(), model);
-    if reader.more_images() {
-        colour.warning.get_or_insert_with(|| "the file has more pages, and only the first is read".into());
-    }
     let header = Header {
         size,
         depth: if samples.bits > 8 { Depth::Sixteen } else { Depth::Eight },
         has_alpha: samples.has_alpha,
-        colour,
+        colour: ColourSpace::from_icc(icc.as_deref(), model),
         orientation: Orientation::from_tag(reader.get_tag_unsigned(Tag::Orientation).unwrap_or(1)),
     };
     let length = reader.image_buffer_layout()?.complete_len;
@@ -130,6 +129,10 @@ impl Decoder for Tiff<'_> {
             at_depth!(image.depth(), unpack(samples, &self.data, image));
         }
         Ok(())
+    }
+
+    fn warning(&self) -> Option<&'static str> {
+        self.reader.more_images().then_some("the file has more pages, and only the first is read")
     }
 
     fn finish(&mut self, image: &mut Image) {
