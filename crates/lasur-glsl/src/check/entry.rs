@@ -1,0 +1,99 @@
+//! Finding where a shader starts, and where it leaves its colour.
+
+use super::Checker;
+use crate::Dialect;
+use crate::context::{Note, Outcome, Reported};
+use crate::tree::{Direction, Entry, FunctionId, VariableId};
+use crate::types::Type;
+
+/// A function that a host calls.
+struct Form {
+    name: &'static str,
+    result: Type,
+    parameters: &'static [Type],
+    spelling: &'static str,
+}
+
+const MAIN: Form = Form { name: "main", result: Type::Void, parameters: &[], spelling: "void main()" };
+const IMAGE: Form = Form {
+    name: "mainImage",
+    result: Type::Void,
+    parameters: &[Type::VEC4, Type::VEC2],
+    spelling: "void mainImage(out vec4 colour, in vec2 point)",
+};
+const TRANSITION: Form =
+    Form { name: "transition", result: Type::VEC4, parameters: &[Type::VEC2], spelling: "vec4 transition(vec2 uv)" };
+
+impl Checker<'_> {
+    pub(super) fn entry(&mut self, file: &str) -> Outcome<Entry> {
+        let forms =
+            if self.dialect == Dialect::GlTransitions { [TRANSITION, MAIN, IMAGE] } else { [MAIN, IMAGE, TRANSITION] };
+        for form in &forms {
+            let Some(function) = self.find_entry(form)? else { continue };
+            return Ok(match form.parameters.len() {
+                0 => Entry::Main(function, self.colour_output(function)),
+                1 => Entry::Transition(function),
+                _ => Entry::Image(function, self.written_outputs().first().copied()),
+            });
+        }
+        // After a mistake, the entry point may be in what was skipped.
+        self.context.require_no_errors()?;
+        let hint = format!("define `{}`, `{}` or `{}`", MAIN.spelling, IMAGE.spelling, TRANSITION.spelling);
+        let mut defined = self.module.functions.iter().map(|function| function.name);
+        let near = defined
+            .find(|&name| lasur_diagnostic::closest(self.text(name), forms.iter().map(|form| form.name)).is_some());
+        self.fail(Note::error(near.map(|name| name.span), format!("`{file}` has no entry point")).hint(hint))
+    }
+
+    fn find_entry(&mut self, form: &Form) -> Outcome<Option<FunctionId>> {
+        let Some(name) = self.context.mentioned(form.name) else { return Ok(None) };
+        let overloads = self.functions.get(&name).into_iter().flatten().copied();
+        let defined: Vec<_> = overloads.filter(|&id| self.module[id].definition.is_some()).collect();
+        let fits = |&id: &FunctionId| {
+            let function = &self.module[id];
+            let mut parameters = function.signature.iter();
+            (function.result == form.result || form.result == Type::Void)
+                && parameters.clone().map(|(_, ty)| ty).eq(form.parameters)
+                && parameters.all(|&(direction, ty)| ty != Type::VEC4 || direction != Direction::In)
+        };
+        match (defined.iter().copied().find(fits), defined.first()) {
+            (None, _) if self.failed_names.contains(&name) => Err(Reported),
+            (None, Some(&wrong)) => {
+                let note =
+                    Note::error(self.module[wrong].name.span, format!("`{}` has the wrong signature", form.name));
+                self.fail(note.hint(format!("write `{}`", form.spelling)))
+            }
+            (found, _) => Ok(found),
+        }
+    }
+
+    /// In the order of their locations.
+    fn written_outputs(&mut self) -> Vec<VariableId> {
+        self.outputs.sort_by_key(|&(_, location)| location);
+        self.outputs
+            .iter()
+            .map(|&(variable, _)| variable)
+            .filter(|&variable| self.module[variable].is_written)
+            .collect()
+    }
+
+    fn colour_output(&mut self, main: FunctionId) -> Option<VariableId> {
+        let written = self.written_outputs();
+        let note = match written[..] {
+            [] if self.context.error_count() == 0 => {
+                Note::warning(self.module[main].name.span, "the shader never writes a colour")
+                    .hint("assign to `gl_FragColor`, or to an `out vec4` of your own")
+            }
+            [shown, dropped, ..] => {
+                let shown = self.text(self.module[shown].name);
+                Note::warning(
+                    self.module[dropped].name.span,
+                    format!("this output is dropped: only `{shown}` is shown"),
+                )
+            }
+            _ => return written.first().copied(),
+        };
+        self.context.report(note);
+        written.first().copied()
+    }
+}

@@ -1,0 +1,216 @@
+//! What a shader shares with its host: uniforms, varyings, outputs, and the names that it need not declare.
+
+use std::fmt::Write;
+
+use lasur_diagnostic::Location;
+
+use super::Checker;
+use crate::context::{Context, Note, Outcome};
+use crate::host::{self, Implicit};
+use crate::limits::{MAX_UNIFORM_NAME, MAX_UNIFORM_SCALARS, with_stack};
+use crate::parse::ast::{Declarator, Name, Qualifiers, Storage};
+use crate::source::Span;
+use crate::tree::{ExpressionId, Home, Supplied, UniformScalar, VariableId};
+use crate::types::{Scalar, Type};
+use crate::{DefaultValue, Uniform};
+
+impl Checker<'_> {
+    /// Declares a variable that has a storage qualifier.
+    pub(super) fn external(
+        &mut self,
+        declarator: &Declarator,
+        ty: Type,
+        qualifiers: &Qualifiers,
+        value: Option<ExpressionId>,
+    ) -> Outcome<VariableId> {
+        let name = declarator.name;
+        if self.body.is_some() {
+            return self
+                .fail(Note::error(name.span, "uniforms, inputs and outputs must be declared outside functions"));
+        }
+        let variable = match (self.externals.get(&name.symbol), qualifiers.storage) {
+            (Some(&earlier), _) if self.module[earlier].ty == ty => earlier,
+            (Some(&earlier), _) => {
+                let (text, earlier) = (self.text(name), self.type_name(self.module[earlier].ty));
+                return self.fail(Note::error(name.span, format!("`{text}` is already declared as `{earlier}`")));
+            }
+            (None, Storage::Uniform) => self.new_uniform(name, ty, Some(self.context.sources.locate(name.span)))?,
+            (None, Storage::In) => {
+                let is_vector = ty.shape().is_some_and(|shape| shape.scalar == Scalar::Float && !shape.is_matrix());
+                let supplied = match host::implicit(self.dialect, self.text(name)) {
+                    _ if !is_vector || ty == Type::FLOAT => Supplied::Unknown,
+                    Some((Implicit::Supplied(_, supplied), _)) => supplied,
+                    _ => host::varying(self.text(name)),
+                };
+                self.new_variable(name, ty, Home::Supplied(supplied))
+            }
+            (None, Storage::Out | Storage::InOut) => self.output(name, ty, qualifiers, value)?,
+            (None, _) => {
+                let note = Note::error(name.span, "a fragment shader has no attributes");
+                return self.fail(note.hint("is this a vertex shader?"));
+            }
+        };
+        self.externals.insert(name.symbol, variable);
+        if let Home::Uniform(first) = self.module[variable].home {
+            let words = self.default_words(declarator, ty, value)?;
+            self.set_defaults(first, &words);
+        }
+        Ok(variable)
+    }
+
+    fn output(
+        &mut self,
+        name: Name,
+        ty: Type,
+        qualifiers: &Qualifiers,
+        value: Option<ExpressionId>,
+    ) -> Outcome<VariableId> {
+        let element =
+            self.module.types.elements(ty).filter(|_| matches!(ty, Type::Array(_))).map_or(ty, |(element, _)| element);
+        if element.shape().is_none_or(|shape| shape.is_matrix()) {
+            let note = Note::error(name.span, format!("an output cannot be a `{}`", self.type_name(ty)));
+            return self.fail(note.hint("a colour is a `vec4`"));
+        }
+        let location = self.location(qualifiers)?.unwrap_or(0);
+        let variable = self.new_global(name, ty, false, value);
+        self.module[variable].is_written = value.is_some();
+        self.outputs.push((variable, location));
+        Ok(variable)
+    }
+
+    /// A uniform's initialiser, or else the constant in its comment. A comment that holds none is only a comment.
+    fn default_words(&mut self, declarator: &Declarator, ty: Type, value: Option<ExpressionId>) -> Outcome<Vec<u32>> {
+        if let Some(value) = value {
+            if !self.module[value].is_constant {
+                return self.fail(Note::error(self.module[value].span, "a uniform's initial value must be a constant"));
+            }
+            return self.evaluate(value);
+        }
+        let Some(remark) = declarator.remark else { return Ok(Vec::new()) };
+        self.is_in_remark = true;
+        let words = Context::quietly(self, |this| {
+            let mut value = this.expression(remark)?;
+            if ty.shape().is_some() {
+                value = this.construct(ty, [value].into_iter().collect(), declarator.name.span)?;
+            }
+            let value = this.convert(value, ty)?;
+            this.default_words(declarator, ty, Some(value))
+        });
+        self.is_in_remark = false;
+        Ok(words.unwrap_or_default())
+    }
+
+    fn set_defaults(&mut self, first: usize, words: &[u32]) {
+        for (at, scalar) in self.module.uniform_scalars[first..][..words.len()].iter().enumerate() {
+            if let UniformScalar::Word { index, component: 0 } = *scalar {
+                let uniform = &mut self.module.uniforms[index];
+                uniform.default = Some(DefaultValue::Value(words[at..][..uniform.shape.components()].to_vec()));
+            }
+        }
+    }
+
+    fn new_uniform(&mut self, name: Name, ty: Type, location: Option<Location>) -> Outcome<VariableId> {
+        let first = self.module.uniform_scalars.len();
+        if location.is_some() && first + self.module.types.size(ty) > MAX_UNIFORM_SCALARS {
+            return self
+                .fail(Note::error(name.span, format!("the uniforms hold more than {MAX_UNIFORM_SCALARS} numbers")));
+        }
+        self.list_uniforms(&mut self.text(name).to_owned(), ty, &location, name.span)?;
+        Ok(self.new_variable(name, ty, Home::Uniform(first)))
+    }
+
+    /// Adds each scalar, vector, matrix and sampler inside the uniform at `path`.
+    fn list_uniforms(&mut self, path: &mut String, ty: Type, location: &Option<Location>, span: Span) -> Outcome<()> {
+        let (module, stem) = (&mut self.module, path.len());
+        if stem > MAX_UNIFORM_NAME {
+            return self
+                .fail(Note::error(span, format!("a uniform's name is longer than {MAX_UNIFORM_NAME} characters")));
+        }
+        match ty {
+            Type::Numeric(shape) => {
+                let index = module.uniforms.len();
+                module
+                    .uniform_scalars
+                    .extend((0..shape.components()).map(|component| UniformScalar::Word { index, component }));
+                module.uniforms.push(Uniform {
+                    name: path.clone(),
+                    shape,
+                    default: None,
+                    is_read: false,
+                    location: location.clone(),
+                });
+            }
+            Type::SAMPLER_2D => {
+                module.uniform_scalars.push(UniformScalar::Sampler(module.samplers.len() as u32));
+                module.samplers.push(host::new_sampler(self.dialect, path.clone(), location.clone()));
+            }
+            Type::Sampler(_) | Type::Void => module.uniform_scalars.push(UniformScalar::Unsupported),
+            Type::Struct(_) | Type::Array(_) => {
+                let members = module.types.as_struct(ty).map(|found| found.members.clone()).unwrap_or_default();
+                let elements = module
+                    .types
+                    .elements(ty)
+                    .into_iter()
+                    .flat_map(|(ty, length)| (0..length).map(move |at| (Err(at), ty)));
+                for (step, part) in members.iter().map(|member| (Ok(member.name), member.ty)).chain(elements) {
+                    _ = match step {
+                        Ok(member) => write!(path, ".{}", self.context.text(member)),
+                        Err(at) => write!(path, "[{at}]"),
+                    };
+                    with_stack(|| self.list_uniforms(path, part, location, span))?;
+                    path.truncate(stem);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The variable that GLSL or the host provides under an undeclared name.
+    pub(super) fn implicit(&mut self, name: Name) -> Option<Outcome<VariableId>> {
+        if let Some(&variable) = self.externals.get(&name.symbol) {
+            return Some(Ok(variable));
+        }
+        let (implicit, is_guess) = host::implicit(self.dialect, self.text(name)).filter(|_| !self.is_in_remark)?;
+        if is_guess {
+            if self.failed_names.contains(&name.symbol) {
+                return None;
+            }
+            let text = self.text(name);
+            let note = Note::warning(name.span, format!("`{text}` is not declared, so it is taken to be the host's"));
+            let hint = match implicit {
+                Implicit::Uniform(ty, _) => format!("add `uniform {} {text};`", self.type_name(ty)),
+                _ => format!("add `varying vec2 {text};`"),
+            };
+            self.context.report(note.hint(hint));
+        }
+        let mut array_of = |ty, length: Option<u32>| length.map_or(ty, |length| self.module.types.array(ty, length));
+        let variable = match implicit {
+            Implicit::Uniform(ty, length) => {
+                let ty = array_of(ty, length);
+                self.new_uniform(name, ty, None)
+            }
+            Implicit::Output(length) => {
+                let ty = array_of(Type::VEC4, length);
+                self.output(name, ty, &Qualifiers::default(), None)
+            }
+            Implicit::Supplied(ty, supplied) => Ok(self.new_variable(name, ty, Home::Supplied(supplied))),
+            Implicit::Scratch(ty) => Ok(self.new_global(name, ty, false, None)),
+            Implicit::Constant(scalar, number) => {
+                Ok(self.new_constant(name, Type::vector(scalar, 1), &[scalar.word(number)]))
+            }
+        };
+        Some(variable.inspect(|&variable| _ = self.externals.insert(name.symbol, variable)))
+    }
+
+    /// Adds what the host declares unasked, and takes a lone unknown `vec2` varying for the texture coordinates.
+    pub(super) fn complete_interface(&mut self) {
+        for text in host::always_declared(self.dialect) {
+            let symbol = self.context.intern(text);
+            self.implicit(Name { symbol, span: Span::default() });
+        }
+        let mut candidates = self.unknown_varyings.iter().filter(|&&variable| self.module[variable].ty == Type::VEC2);
+        if let (Some(&lone), None) = (candidates.next(), candidates.next()) {
+            self.module[lone].home = Home::Supplied(Supplied::Uv);
+        }
+    }
+}

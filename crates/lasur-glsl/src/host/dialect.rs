@@ -1,0 +1,172 @@
+//! Telling which host a shader was written for.
+
+use rustc_hash::FxHashSet;
+
+use crate::Role;
+use crate::context::{Context, Symbol};
+use crate::lexer::{Kind, Token};
+use crate::parse::ast::{Ast, ExpressionKind, Statement, Storage};
+
+/// The host that a shader was written for. It parses from, and prints as, a lower-case name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantArray)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(parse_err_ty = UnknownDialect, parse_err_fn = unknown_dialect)]
+pub enum Dialect {
+    /// A `main` for WebGL, or for a `custom()` filter.
+    Plain,
+    /// Shadertoy's Image pass.
+    Shadertoy,
+    /// A transition between two pictures.
+    #[strum(to_string = "gl-transitions", serialize = "transition")]
+    GlTransitions,
+    /// glslViewer, glslCanvas and The Book of Shaders.
+    #[strum(to_string = "glslviewer", serialize = "glslcanvas")]
+    GlslViewer,
+    /// glslsandbox.
+    GlslSandbox,
+    /// twigl, in any of its modes.
+    Twigl,
+    /// The fragment shader of a three.js material or pass.
+    Three,
+}
+
+impl Dialect {
+    /// Every dialect.
+    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
+}
+
+/// A name that is no dialect's.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{0}` is not a dialect; there are {all}", all = Dialect::ALL.iter().map(Dialect::to_string).collect::<Vec<_>>().join(", "))]
+pub struct UnknownDialect(String);
+
+fn unknown_dialect(name: &str) -> UnknownDialect {
+    UnknownDialect(name.into())
+}
+
+/// Whether `tokens` are only the inside of `main`, as in twigl's shortest mode.
+pub fn is_bare_main(context: &Context, tokens: &[Token], dialect: Option<Dialect>) -> bool {
+    let has = |words: &[&str]| {
+        words
+            .iter()
+            .filter_map(|word| context.mentioned(word))
+            .any(|word| tokens.iter().any(|token| token.text == word))
+    };
+    let starts_function = |run: &[Token]| {
+        matches!([run[0].kind, run[1].kind, run[2].kind], [Kind::Word, Kind::Word, Kind::OpenParen])
+            && !matches!(context.text(run[0].text), "else" | "do" | "return")
+    };
+    !tokens.windows(3).any(starts_function)
+        && !has(&["main", "mainImage", "uniform"])
+        && dialect.map_or_else(|| has(&["o", "o0", "gl_FragColor"]), |dialect| dialect == Dialect::Twigl)
+}
+
+/// The names that a shader declares and uses.
+pub struct Survey<'a> {
+    context: &'a Context,
+    ast: &'a Ast,
+    functions: FxHashSet<Symbol>,
+    /// Uniforms and varyings.
+    inputs: FxHashSet<Symbol>,
+    used: FxHashSet<Symbol>,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(context: &'a Context, ast: &'a Ast, items: &[Statement]) -> Self {
+        let (mut functions, mut inputs) = (FxHashSet::default(), FxHashSet::default());
+        for item in items {
+            match item {
+                Statement::Function(function) if function.body.is_some() => _ = functions.insert(function.name.symbol),
+                Statement::Declaration(declaration) => {
+                    if matches!(declaration.qualifiers.storage, Storage::Uniform | Storage::In) {
+                        inputs.extend(declaration.declarators.iter().map(|declarator| declarator.name.symbol));
+                    }
+                }
+                _ => {}
+            }
+        }
+        let used = ast.expressions.iter().filter_map(|expression| match &expression.kind {
+            ExpressionKind::Name(name) => Some(*name),
+            ExpressionKind::Call { name, .. } => Some(name.symbol),
+            _ => None,
+        });
+        Self { context, ast, functions, inputs, used: used.collect() }
+    }
+
+    fn has(&self, set: &FxHashSet<Symbol>, name: &str) -> bool {
+        self.context.mentioned(name).is_some_and(|name| set.contains(&name))
+    }
+
+    pub fn uses(&self, name: &str) -> bool {
+        self.has(&self.used, name)
+    }
+
+    /// Whether the shader uses `name` and declares it nowhere.
+    fn lacks(&self, name: &str) -> bool {
+        self.uses(name) && !self.has(&self.ast.declared, name) && !self.has(&self.functions, name)
+    }
+
+    /// Whether the shader expects one of `names` from outside.
+    fn expects(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| self.has(&self.inputs, name) || self.lacks(name))
+    }
+
+    fn declares_only(&self, names: &[&str]) -> bool {
+        self.inputs.iter().all(|&input| names.contains(&self.context.text(input)))
+    }
+
+    pub fn dialect(&self, role: Role) -> Dialect {
+        const SHADERTOY: [&str; 7] =
+            ["iResolution", "iTime", "iGlobalTime", "iMouse", "iFrame", "iChannel0", "iChannel1"];
+        const VIEWER: [&str; 8] =
+            ["u_resolution", "u_time", "u_mouse", "u_delta", "u_date", "u_frame", "u_tex0", "v_texcoord"];
+        let has_main = self.has(&self.functions, "main");
+        if self.has(&self.functions, "mainImage") {
+            Dialect::Shadertoy
+        } else if (!has_main && self.has(&self.functions, "transition"))
+            || self.lacks("getFromColor")
+            || self.lacks("getToColor")
+        {
+            Dialect::GlTransitions
+        } else if self.expects(&["v_texCoord", "s_texture", "u_textureSize"]) && !self.expects(&["u_tex0"]) {
+            Dialect::Plain
+        } else if SHADERTOY.iter().any(|name| self.lacks(name)) || (role == Role::Filter && self.expects(&SHADERTOY)) {
+            Dialect::Shadertoy
+        } else if self.expects(&VIEWER) {
+            Dialect::GlslViewer
+        } else if self.expects(&["vUv", "tDiffuse"]) {
+            Dialect::Three
+        } else {
+            self.playground().unwrap_or(Dialect::Plain)
+        }
+    }
+
+    /// glslsandbox and twigl share their names with many plain shaders, so it takes more than one to tell.
+    fn playground(&self) -> Option<Dialect> {
+        let is_geeker = self.inputs.is_empty()
+            && (self.lacks("FC")
+                || (self.lacks("o") && !self.uses("gl_FragColor"))
+                || (self.lacks("r") && self.uses("gl_FragCoord")));
+        let is_geek = self.has(&self.inputs, "r")
+            && self.uses("gl_FragCoord")
+            && self.declares_only(&["r", "m", "t", "f", "s", "b", "b0", "b1"]);
+        let has_template = ["resolution", "time", "mouse"].iter().all(|name| self.has(&self.inputs, name))
+            && self.declares_only(&[
+                "resolution",
+                "time",
+                "mouse",
+                "frame",
+                "sound",
+                "backbuffer",
+                "backbuffer0",
+                "backbuffer1",
+            ]);
+        let has_twigl_name = self.expects(&["frame", "sound"]) || self.uses("outColor") || self.uses("outColor0");
+        if is_geeker || is_geek || (has_template && has_twigl_name) {
+            Some(Dialect::Twigl)
+        } else {
+            (has_template || self.expects(&["surfacePosition", "surfaceSize", "backbuffer"]))
+                .then_some(Dialect::GlslSandbox)
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! The names by which hosts offer their values, coordinates and textures.
+
+use lasur_diagnostic::Location;
+use lasur_ir::{Filter, Wrap};
+use rustc_hash::FxHashMap;
+
+use crate::tree::Supplied;
+use crate::types::{Scalar, Type};
+use crate::{DefaultValue, DefaultWrap, Dialect, HostValue, Sampler, Uniform};
+
+/// What a name stands for when the shader does not declare it.
+#[derive(Clone, Copy)]
+pub enum Implicit {
+    /// A uniform, which is an array if it has a length.
+    Uniform(Type, Option<u32>),
+    Supplied(Type, Supplied),
+    /// A colour output, which is an array if it has a length.
+    Output(Option<u32>),
+    /// A variable that nothing reads once the shader ends.
+    Scratch(Type),
+    Constant(Scalar, f64),
+}
+
+const DRAW_BUFFERS: u32 = 4;
+
+const fn uniform(ty: Type) -> Implicit {
+    Implicit::Uniform(ty, None)
+}
+
+const fn limit(value: i32) -> Implicit {
+    Implicit::Constant(Scalar::Int, value as f64)
+}
+
+const UV: Implicit = Implicit::Supplied(Type::VEC2, Supplied::Uv);
+const FRAG_COORD: Implicit = Implicit::Supplied(Type::VEC4, Supplied::FragCoord);
+
+type Names = &'static [(&'static [&'static str], Implicit)];
+
+const GLSL: Names = &[
+    (&["gl_FragCoord"], FRAG_COORD),
+    (&["gl_FragColor"], Implicit::Output(None)),
+    (&["gl_FragData"], Implicit::Output(Some(DRAW_BUFFERS))),
+    (&["gl_FragDepth", "gl_FragDepthEXT"], Implicit::Scratch(Type::FLOAT)),
+    (&["gl_FrontFacing"], Implicit::Constant(Scalar::Bool, 1.0)),
+    (&["gl_PointCoord"], UV),
+    (&["gl_MaxDrawBuffers"], limit(DRAW_BUFFERS as i32)),
+    (&["gl_MaxVertexAttribs", "gl_MaxVertexOutputVectors"], limit(16)),
+    (&["gl_MaxTextureImageUnits", "gl_MaxVertexTextureImageUnits"], limit(16)),
+    (&["gl_MaxCombinedTextureImageUnits"], limit(32)),
+    (&["gl_MaxVaryingVectors", "gl_MaxFragmentInputVectors"], limit(15)),
+    (&["gl_MaxVertexUniformVectors", "gl_MaxFragmentUniformVectors"], limit(1024)),
+    (&["gl_MinProgramTexelOffset"], limit(-8)),
+    (&["gl_MaxProgramTexelOffset"], limit(7)),
+    // For the library.
+    (&["lasur_OutputSize"], Implicit::Supplied(Type::VEC2, Supplied::OutputSize)),
+];
+
+const SHADERTOY: Names = &[
+    (&["iResolution"], uniform(Type::VEC3)),
+    (&["iTime", "iGlobalTime", "iTimeDelta", "iFrameRate", "iSampleRate"], uniform(Type::FLOAT)),
+    (&["iFrame"], uniform(Type::INT)),
+    (&["iMouse", "iDate"], uniform(Type::VEC4)),
+    (&["iChannelTime"], Implicit::Uniform(Type::FLOAT, Some(4))),
+    (&["iChannelResolution"], Implicit::Uniform(Type::VEC3, Some(4))),
+    (&["iChannel0", "iChannel1", "iChannel2", "iChannel3"], uniform(Type::SAMPLER_2D)),
+];
+
+const TRANSITIONS: Names =
+    &[(&["progress", "ratio"], uniform(Type::FLOAT)), (&["from", "to"], uniform(Type::SAMPLER_2D))];
+
+const TWIGL: Names = &[
+    (&["r", "m"], uniform(Type::VEC2)),
+    (&["t", "f", "s"], uniform(Type::FLOAT)),
+    (&["b", "b0", "b1"], uniform(Type::SAMPLER_2D)),
+    (&["FC"], FRAG_COORD),
+    (&["o", "o0", "o1"], Implicit::Output(None)),
+];
+
+/// Names that are too particular to be a mistake.
+const USUAL: Names = &[
+    (&["vUV", "vUv", "v_texcoord", "v_texCoord", "_uv"], UV),
+    (&["u_time", "uTime"], uniform(Type::FLOAT)),
+    (&["u_resolution", "uResolution", "u_mouse", "uMouse"], uniform(Type::VEC2)),
+    (&["uSurfaceResolution", "uTextureResolution", "u_textureSize"], uniform(Type::VEC2)),
+    (&["s_texture", "u_texture", "uTexture", "u_tex0"], uniform(Type::SAMPLER_2D)),
+];
+
+/// Ordinary words, which may as well be variables that the author forgot to declare.
+const DOUBTFUL: Names =
+    &[(&["uv"], UV), (&["time"], uniform(Type::FLOAT)), (&["resolution", "mouse"], uniform(Type::VEC2))];
+
+fn tables(dialect: Dialect) -> &'static [Names] {
+    match dialect {
+        Dialect::Shadertoy => &[GLSL, SHADERTOY, USUAL],
+        Dialect::GlTransitions => &[GLSL, TRANSITIONS, USUAL],
+        Dialect::Twigl => &[GLSL, TWIGL],
+        _ => &[GLSL, SHADERTOY, USUAL, DOUBTFUL],
+    }
+}
+
+/// What the undeclared `name` stands for, and whether that is a guess.
+pub fn implicit(dialect: Dialect, name: &str) -> Option<(Implicit, bool)> {
+    let find = |table: Names| table.iter().find(|(names, _)| names.contains(&name)).map(|&(_, found)| found);
+    tables(dialect).iter().find_map(|table| find(table)).map(|found| (found, find(DOUBTFUL).is_some()))
+}
+
+fn names_in(tables: &'static [Names]) -> impl Iterator<Item = &'static str> {
+    tables.iter().copied().flatten().flat_map(|(names, _)| names.iter().copied())
+}
+
+/// The undeclared names that are worth suggesting.
+pub fn implicit_names(dialect: Dialect) -> impl Iterator<Item = &'static str> {
+    names_in(tables(dialect))
+}
+
+/// The uniforms that a host declares whether they are used or not, so that they can always be set.
+pub fn always_declared(dialect: Dialect) -> impl Iterator<Item = &'static str> {
+    names_in(match dialect {
+        Dialect::Shadertoy => &[SHADERTOY],
+        Dialect::GlTransitions => &[TRANSITIONS],
+        _ => &[],
+    })
+}
+
+/// `name` in lower case, without underscores or a one-letter prefix: `u_texCoord` and `vTexCoord` give `texcoord`.
+fn stem(name: &str, prefixes: &[u8]) -> String {
+    let has_prefix = matches!(name.as_bytes(), [first, b'_' | b'A'..=b'Z', ..] if prefixes.contains(first));
+    name[usize::from(has_prefix)..].replace('_', "").to_ascii_lowercase()
+}
+
+/// What a declared varying holds when there is no vertex shader.
+pub fn varying(name: &str) -> Supplied {
+    match stem(name, b"vf").as_str() {
+        "surfaceposition" => Supplied::SurfacePosition,
+        "uv" | "uv0" | "vuv" | "texcoord" | "texcoord0" | "texcoords" | "texturecoord" | "texturecoordinate"
+        | "fragtexcoord" => Supplied::Uv,
+        _ => Supplied::Unknown,
+    }
+}
+
+pub fn is_input_name(name: &str) -> bool {
+    matches!(
+        name,
+        "s_texture"
+            | "u_texture"
+            | "uTexture"
+            | "iChannel0"
+            | "u_tex0"
+            | "from"
+            | "tDiffuse"
+            | "inputImage"
+            | "inputImageTexture"
+            | "uSampler"
+            | "u_image"
+    )
+}
+
+/// A sampler as `dialect`'s host sets it up.
+pub fn new_sampler(dialect: Dialect, name: String, location: Option<Location>) -> Sampler {
+    let family = name.trim_end_matches(|character: char| character.is_ascii_digit());
+    let is_feedback = matches!(family, "backbuffer" | "u_buffer" | "u_doubleBuffer")
+        || matches!((dialect, family), (Dialect::Twigl, "b") | (Dialect::GlslSandbox, "bb"));
+    let clamp = DefaultWrap::Always(Wrap::Clamp);
+    let (wrap, filter) = match dialect {
+        _ if is_feedback => (clamp, Filter::NEAREST),
+        Dialect::Shadertoy => (DefaultWrap::Always(Wrap::Repeat), Filter::MIPMAP),
+        Dialect::GlslViewer => (DefaultWrap::RepeatPowersOfTwo, Filter::LINEAR),
+        _ => (clamp, Filter::LINEAR),
+    };
+    let premultiplied = matches!(dialect, Dialect::Plain | Dialect::GlTransitions | Dialect::Three);
+    Sampler { name, is_read: false, is_input: false, is_feedback, wrap, filter, premultiplied, location }
+}
+
+/// Gives the uniforms that have a host's name, and a type to match, that host's value as their default.
+pub fn bind_uniforms(uniforms: &mut [Uniform], samplers: &[Sampler], dialect: Dialect) {
+    let indices: FxHashMap<_, _> =
+        samplers.iter().enumerate().map(|(index, sampler)| (&sampler.name[..], index)).collect();
+    let input = samplers.iter().position(|sampler| sampler.is_input && sampler.is_read);
+    let input_size = input.map_or(HostValue::Resolution, HostValue::SamplerSize);
+    for uniform in uniforms {
+        // A transition's host sets nothing but these two, so its other defaults are what it runs with.
+        let keeps_default = dialect == Dialect::GlTransitions
+            && matches!(uniform.default, Some(DefaultValue::Value(_)))
+            && !matches!(&uniform.name[..], "progress" | "ratio");
+        let size = sized_sampler(&uniform.name).and_then(|name| indices.get(&name[..])).copied();
+        let value = size.map(HostValue::SamplerSize).or_else(|| host_value(&uniform.name, dialect, input_size));
+        if let Some(value) = value.filter(|value| value.fits(uniform.shape) && !keeps_default) {
+            uniform.default = Some(DefaultValue::Host(value));
+        }
+    }
+}
+
+/// The sampler whose size a uniform of this name would hold.
+fn sized_sampler(name: &str) -> Option<String> {
+    if let Some(index) = name.strip_prefix("iChannelResolution[") {
+        return Some(format!("iChannel{}", index.trim_end_matches(']')));
+    }
+    ["Resolution", "Size", "_resolution", "_size"]
+        .into_iter()
+        .find_map(|suffix| name.strip_suffix(suffix))
+        .map(str::to_owned)
+}
+
+fn host_value(name: &str, dialect: Dialect, input_size: HostValue) -> Option<HostValue> {
+    let mouse_fraction = HostValue::MouseFraction { starts_centred: dialect != Dialect::Twigl };
+    Some(match (dialect, name) {
+        (Dialect::Twigl, "r") => HostValue::Resolution,
+        (Dialect::Twigl, "t") => HostValue::Time,
+        (Dialect::Twigl, "f") => HostValue::FrameNumber,
+        (Dialect::Twigl, "s" | "sound") => HostValue::Silence,
+        (Dialect::Twigl, "m") | (_, "mouse") => mouse_fraction,
+        (Dialect::GlTransitions, "ratio") | (_, "surfaceSize") => HostValue::Ratio,
+        (_, "progress") => HostValue::Progress,
+        (_, "u_delta") => HostValue::TimeDelta,
+        (_, "s_texureSize") => input_size,
+        _ if name.starts_with("iChannelTime[") => HostValue::Time,
+        _ => match stem(name, b"ui").as_str() {
+            "time" | "globaltime" => HostValue::Time,
+            "timedelta" | "deltatime" => HostValue::TimeDelta,
+            "frame" => HostValue::FrameNumber,
+            "framerate" if name == "iFrameRate" => HostValue::FrameRate,
+            "samplerate" if name == "iSampleRate" => HostValue::SampleRate,
+            "date" => HostValue::Date,
+            "resolution" | "surfaceresolution" => HostValue::Resolution,
+            "textureresolution" | "texturesize" | "imageresolution" => input_size,
+            "mouse" => HostValue::Mouse,
+            _ => return None,
+        },
+    })
+}

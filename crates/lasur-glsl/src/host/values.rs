@@ -1,0 +1,117 @@
+//! The values that a host computes for each frame.
+
+use chrono::Datelike;
+
+use crate::{Scalar, Shape};
+
+/// What host values are computed from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Frame<'a> {
+    /// The output's width and height in pixels.
+    pub size: [u32; 2],
+    /// Seconds.
+    pub time: f64,
+    /// The frame's number, from 0.
+    pub number: u64,
+    /// Frames in a second.
+    pub fps: f64,
+    /// How far a transition has got, from 0 to 1.
+    pub progress: f64,
+    /// The pointer as Shadertoy's `iMouse` has it, in pixels and the shader's own axes. `None` before any use.
+    pub mouse: Option<[f32; 4]>,
+    /// The width and height of each of [`Shader::samplers`](crate::Shader::samplers). A missing one counts as 0 by 0.
+    pub sampler_sizes: &'a [[u32; 2]],
+}
+
+impl Frame<'_> {
+    /// The frame at time 0 of 30 a second, with no pointer and no textures.
+    pub fn first(size: [u32; 2]) -> Self {
+        Self { size, time: 0.0, number: 0, fps: 30.0, progress: 0.0, mouse: None, sampler_sizes: &[] }
+    }
+}
+
+/// A uniform's value that its host would set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum HostValue {
+    /// Seconds.
+    Time,
+    /// Seconds from one frame to the next.
+    TimeDelta,
+    /// The frame's number.
+    FrameNumber,
+    /// Frames in a second.
+    FrameRate,
+    /// Year, month from 0, day from 1 and seconds of the day, at 2000-01-01 plus the time.
+    Date,
+    /// A transition's progress.
+    Progress,
+    /// The output's width and height, then 1.
+    Resolution,
+    /// The output's width over its height, then 1.
+    Ratio,
+    /// The pointer in pixels.
+    Mouse,
+    /// The pointer from 0 to 1.
+    MouseFraction {
+        /// Whether it rests in the middle before any use, and not at 0.
+        starts_centred: bool,
+    },
+    /// The width and height of the sampler of this index, then 1.
+    SamplerSize(usize),
+    /// 44,100 sound samples in a second.
+    SampleRate,
+    /// The loudness of sound, of which there is none.
+    Silence,
+}
+
+impl HostValue {
+    /// Whether it differs between the frames of one job.
+    pub fn depends_on_time(self) -> bool {
+        matches!(self, Self::Time | Self::FrameNumber | Self::Date | Self::Progress)
+    }
+
+    /// The words of a uniform of type `shape` in `frame`.
+    pub fn words(self, shape: Shape, frame: &Frame<'_>) -> Vec<u32> {
+        let [width, height] = frame.size.map(f64::from);
+        let mouse = frame.mouse.unwrap_or_default().map(f64::from);
+        let numbers: &[f64] = match self {
+            Self::Time => &[frame.time],
+            Self::TimeDelta => &[1.0 / frame.fps],
+            Self::FrameNumber => &[frame.number as f64],
+            Self::FrameRate => &[frame.fps],
+            Self::Date => &date(frame.time),
+            Self::Progress => &[frame.progress],
+            Self::Resolution => &[width, height, 1.0],
+            Self::Ratio => &[width / height, 1.0],
+            Self::Mouse => &mouse,
+            Self::MouseFraction { starts_centred: true } if frame.mouse.is_none() => &[0.5, 0.5],
+            Self::MouseFraction { .. } => &[mouse[0] / width, mouse[1] / height],
+            Self::SamplerSize(index) => {
+                let [width, height] = frame.sampler_sizes.get(index).copied().unwrap_or_default();
+                &[width.into(), height.into(), 1.0]
+            }
+            Self::SampleRate => &[44_100.0],
+            Self::Silence => &[],
+        };
+        (0..shape.components()).map(|at| shape.scalar.word(numbers.get(at).copied().unwrap_or(0.0))).collect()
+    }
+
+    /// Whether a uniform of this type can be meant to hold it.
+    pub(super) fn fits(self, shape: Shape) -> bool {
+        let rows = match self {
+            Self::Date => 4..=4,
+            Self::Resolution | Self::Mouse | Self::MouseFraction { .. } | Self::SamplerSize(_) => 2..=4,
+            Self::Ratio => 1..=2,
+            _ => 1..=1,
+        };
+        shape.scalar != Scalar::Bool && !shape.is_matrix() && rows.contains(&shape.rows)
+    }
+}
+
+fn date(time: f64) -> [f64; 4] {
+    const DAY: f64 = 86_400.0;
+    let start = chrono::NaiveDate::from_ymd_opt(2000, 1, 1).unwrap_or_default();
+    let passed = chrono::TimeDelta::try_days(time.div_euclid(DAY) as i64);
+    let day = passed.and_then(|passed| start.checked_add_signed(passed)).unwrap_or(start);
+    [day.year().into(), day.month0().into(), day.day().into(), time.rem_euclid(DAY)]
+}

@@ -1,0 +1,115 @@
+//! Compiles a GLSL ES 1.00 or 3.00 fragment shader, in the dialect of its usual host, to Lasur's IR.
+//!
+//! ```
+//! use lasur_diagnostic::SourceText;
+//! use lasur_glsl::{Dialect, NoIncludes, Options, compile};
+//!
+//! let text = "void mainImage(out vec4 colour, vec2 point) { colour = vec4(point / iResolution.xy, 0, 1); }";
+//! let shader = compile(SourceText::new("ramp.frag", text), &Options::default(), &mut NoIncludes)?;
+//!
+//! assert_eq!(shader.dialect, Dialect::Shadertoy);
+//! let read: Vec<_> = shader.uniforms.iter().filter(|uniform| uniform.is_read).map(|uniform| &uniform.name).collect();
+//! assert_eq!(read, ["iResolution"]);
+//! # Ok::<(), lasur_diagnostic::Diagnostics>(())
+//! ```
+//!
+//! The stages are `preprocess`, `parse`, `check` (names and types, of every function) and `lower` (inlining and
+//! scalarising what the entry point reaches). `host` holds what each dialect adds.
+
+mod builtins;
+mod check;
+mod context;
+mod host;
+mod lexer;
+mod limits;
+mod lower;
+mod parse;
+mod preprocess;
+mod shader;
+mod source;
+mod tree;
+mod types;
+
+use std::sync::Arc;
+
+use lasur_diagnostic::{Diagnostics, SourceText};
+
+use context::{Context, Outcome};
+pub use host::{Dialect, Frame, HostValue, UnknownDialect};
+pub use limits::MAX_SOURCE_BYTES;
+use parse::Parser;
+pub use shader::{Alpha, DefaultValue, DefaultWrap, Input, Sampler, Shader, Uniform};
+pub use types::{Scalar, Shape};
+
+/// How to read a shader.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    /// The dialect, or `None` to find it from the text.
+    pub dialect: Option<Dialect>,
+    /// What the shader is used for.
+    pub role: Role,
+}
+
+/// What a shader is used for, which decides a plain `main`'s axes and alpha.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Role {
+    /// It draws a picture of its own, as in WebGL.
+    #[default]
+    Source,
+    /// It is the fragment shader of a `custom()` filter.
+    Filter,
+}
+
+/// Finds the files that `#include` names.
+pub trait Includes {
+    /// The file that `includer` calls `path`, or why there is none. One file must always get the same name.
+    fn load(&mut self, path: &str, includer: &SourceText) -> Result<Arc<SourceText>, String>;
+}
+
+/// Refuses every `#include`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct NoIncludes;
+
+impl Includes for NoIncludes {
+    fn load(&mut self, _: &str, _: &SourceText) -> Result<Arc<SourceText>, String> {
+        Err("this shader may not read other files".into())
+    }
+}
+
+/// Compiles a fragment shader.
+///
+/// # Errors
+/// Every mistake that was found, with any warnings among them.
+pub fn compile(source: Arc<SourceText>, options: &Options, includes: &mut dyn Includes) -> Result<Shader, Diagnostics> {
+    let mut context = Context::new();
+    let shader = run_stages(&mut context, source, options, includes);
+    let diagnostics = context.finish();
+    match shader {
+        Ok(shader) => Ok(Shader { warnings: diagnostics.0, ..shader }),
+        Err(_) => Err(diagnostics),
+    }
+}
+
+fn run_stages(
+    context: &mut Context,
+    source: Arc<SourceText>,
+    options: &Options,
+    includes: &mut dyn Includes,
+) -> Outcome<Shader> {
+    let text = preprocess::preprocess(context, source.clone(), options.dialect, includes)?;
+    let mut ast = parse::ast::Ast::default();
+    let is_bare = host::is_bare_main(context, &text.tokens, options.dialect);
+    let parser = Parser::new(context, &mut ast, &text.tokens, &text.remarks);
+    let items = if is_bare { parser.bare_main() } else { parser.file() }?;
+
+    let survey = host::Survey::new(context, &ast, &items);
+    let dialect =
+        options.dialect.unwrap_or_else(|| if is_bare { Dialect::Twigl } else { survey.dialect(options.role) });
+    let needed = host::library_for(dialect, &survey);
+    let library = host::parse_library(context, &mut ast, &needed)?;
+
+    let (mut module, entry) = check::check(context, &ast, &library, &items, dialect, &source.name)?;
+    let lowered = lower::lower(context, &module, &entry)?;
+    let (uniforms, samplers) = (std::mem::take(&mut module.uniforms), std::mem::take(&mut module.samplers));
+    Ok(Shader::new(lowered, uniforms, samplers, dialect, options.role))
+}

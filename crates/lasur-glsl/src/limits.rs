@@ -1,0 +1,36 @@
+//! What a shader may ask of the compiler. `docs/shaders.md` states the same figures.
+
+/// Bytes of source, with each included file counted once.
+pub const MAX_SOURCE_BYTES: usize = 2 << 20;
+
+/// Depth of brackets, blocks, macro arguments, includes, structs and calls.
+pub(crate) const MAX_NESTING: u32 = 256;
+
+/// Length of a run of prefix, postfix or assignment operators. Other chains are read in a loop and have no limit.
+pub(crate) const MAX_CHAIN: u32 = 20_000;
+
+/// Tokens that the preprocessor may read from files or copy out of macros.
+pub(crate) const MAX_TOKENS: usize = 4_000_000;
+
+/// Scalars in one variable.
+pub(crate) const MAX_SCALARS: u32 = 1 << 20;
+
+/// Scalars in all uniforms together.
+pub(crate) const MAX_UNIFORM_SCALARS: usize = 1 << 16;
+
+/// Bytes in the whole path of a uniform.
+pub(crate) const MAX_UNIFORM_NAME: usize = 1024;
+
+/// Functions of one name.
+pub(crate) const MAX_OVERLOADS: usize = 256;
+
+/// Expressions and scalars visited while inlining, which bounds work that folds away and emits nothing.
+pub(crate) const MAX_STEPS: usize = 8_000_000;
+
+/// Errors, and warnings, after which more would not be read.
+pub(crate) const MAX_DIAGNOSTICS: usize = 30;
+
+/// Runs one level of a recursion, on a new piece of stack if this one is nearly used up.
+pub(crate) fn with_stack<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 2 << 20, level)
+}

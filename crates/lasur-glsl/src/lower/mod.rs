@@ -1,0 +1,196 @@
+//! The checked shader to IR: every call is inlined, and every value becomes its scalars.
+
+mod calls;
+mod expressions;
+mod places;
+pub mod scalar;
+mod statements;
+
+use std::collections::BTreeSet;
+
+use lasur_ir::{Builder, Label, Program, Rate, Value};
+use rustc_hash::FxHashMap;
+use smallvec::smallvec;
+
+use crate::Input;
+use crate::builtins::Scalars;
+use crate::context::{Context, Note, Outcome};
+use crate::limits::MAX_STEPS;
+use crate::source::Span;
+use crate::tree::{Entry, ExpressionId, Module, Supplied, VariableId};
+use crate::types::{Scalar, Type};
+pub use expressions::is_matrix_product;
+use places::Place;
+
+pub struct Lowered {
+    pub program: Program,
+    pub inputs: Vec<Input>,
+    pub samplers_read: Vec<bool>,
+}
+
+/// Where the jumps of the function that is being inlined go.
+#[derive(Default)]
+struct Targets<'a> {
+    on_break: Option<Label>,
+    on_continue: Option<Label>,
+    /// The block round the body, and the place of the result.
+    on_return: Option<(Label, Place<'a>)>,
+}
+
+struct Lowering<'a> {
+    context: &'a mut Context,
+    module: &'a Module,
+    b: &'a Builder,
+    inputs: Vec<Input>,
+    input_values: FxHashMap<Input, Value>,
+    /// Where each private variable is, in the latest inlining of its function.
+    bindings: FxHashMap<VariableId, Place<'a>>,
+    /// The samplers that have been named so far, and so may be what a computed sampler is.
+    samplers_named: BTreeSet<u32>,
+    samplers_read: BTreeSet<u32>,
+    targets: Targets<'a>,
+    outermost_loop: Option<Label>,
+    discarded: Option<lasur_ir::Variable>,
+    /// The calls that are being inlined, outermost first.
+    calls: Vec<Span>,
+}
+
+/// Builds the program that starts at `entry`.
+pub fn lower(context: &mut Context, module: &Module, entry: &Entry) -> Outcome<Lowered> {
+    let builder = Builder::new();
+    let mut lowering = Lowering::new(context, module, &builder);
+    let discarded = builder.variable(lasur_ir::Type::Bool, 1);
+    lowering.discarded = Some(discarded);
+    lowering.globals()?;
+    let mut outputs = lowering.entry(entry)?.into_vec();
+    outputs.push(builder.get(discarded));
+    lowering.charge(0)?;
+    lowering.context.require_no_errors()?;
+    let Lowering { inputs, samplers_read, .. } = lowering;
+    let samplers_read = (0..module.samplers.len() as u32).map(|sampler| samplers_read.contains(&sampler)).collect();
+    Ok(Lowered { program: builder.finish(outputs), inputs, samplers_read })
+}
+
+/// The words of a constant expression.
+pub fn evaluate(context: &mut Context, module: &Module, expression: ExpressionId) -> Outcome<Vec<u32>> {
+    let builder = Builder::new();
+    let values = Lowering::new(context, module, &builder).value(expression)?;
+    let words: Option<_> = values.iter().map(|&value| builder.constant_of(value)).collect();
+    words.ok_or_else(|| context.error(module[expression].span, "this cannot be computed before the shader runs"))
+}
+
+impl<'a> Lowering<'a> {
+    fn new(context: &'a mut Context, module: &'a Module, b: &'a Builder) -> Self {
+        Self {
+            context,
+            module,
+            b,
+            inputs: Vec::new(),
+            input_values: FxHashMap::default(),
+            bindings: FxHashMap::default(),
+            samplers_named: BTreeSet::new(),
+            samplers_read: BTreeSet::new(),
+            targets: Targets::default(),
+            outermost_loop: None,
+            discarded: None,
+            calls: Vec::new(),
+        }
+    }
+
+    /// Counts work that is about to be done, and stops once any limit is passed.
+    fn charge(&mut self, steps: usize) -> Outcome<()> {
+        self.context.steps = self.context.steps.saturating_add(steps);
+        let message = match self.b.exceeded() {
+            Some(limit) => limit.to_string(),
+            None if self.context.steps <= MAX_STEPS => return Ok(()),
+            None => format!("the shader is too large: inlining its functions visits more than {MAX_STEPS} values"),
+        };
+        let note = Note::error(self.calls.first().copied(), message);
+        Err(self.context.report(note.hint("every call copies its function, so make repeated calls in a loop")))
+    }
+
+    /// Counts the work of visiting each scalar of a value.
+    fn charge_for(&mut self, ty: Type) -> Outcome<()> {
+        let extent = self.module.types.extent(ty);
+        self.charge((extent.size as usize * (1 + extent.depth as usize / 4)).max(1))
+    }
+
+    fn input(&mut self, input: Input) -> Value {
+        *self.input_values.entry(input).or_insert_with(|| {
+            self.inputs.push(input);
+            match input {
+                Input::X => self.b.input(lasur_ir::Type::Float, Rate::COLUMN),
+                Input::Y => self.b.input(lasur_ir::Type::Float, Rate::ROW),
+                Input::Width | Input::Height => self.b.input(lasur_ir::Type::Float, Rate::FRAME),
+                Input::Uniform { index, .. } => {
+                    self.b.input(self.module.uniforms[index].shape.scalar.in_ir(), Rate::FRAME)
+                }
+            }
+        })
+    }
+
+    fn supplied(&mut self, supplied: Supplied, component: usize) -> Value {
+        let b = self.b;
+        let [position, side] = match (component, supplied) {
+            (0, _) => [Input::X, Input::Width],
+            (1, _) => [Input::Y, Input::Height],
+            (2, Supplied::FragCoord) => return b.value(0.5),
+            (2, _) => return b.value(0.0),
+            _ => return b.value(1.0),
+        };
+        match supplied {
+            Supplied::FragCoord => self.input(position),
+            Supplied::OutputSize => self.input(side),
+            Supplied::Uv | Supplied::Unknown => b.div(self.input(position), self.input(side)),
+            Supplied::SurfacePosition => {
+                b.div(b.sub(self.input(position), b.mul(self.input(side), 0.5)), self.input(Input::Height))
+            }
+        }
+    }
+
+    /// All exist before any initialiser runs, since one may call a function that uses a later variable.
+    fn globals(&mut self) -> Outcome<()> {
+        for &(variable, _) in &self.module.globals {
+            self.declare(variable, None)?;
+        }
+        for &(variable, initialiser) in &self.module.globals {
+            let Some(initialiser) = initialiser else { continue };
+            let value = self.value(initialiser)?;
+            if self.module[variable].is_written {
+                self.write(&self.bindings[&variable], self.module[variable].ty, &value);
+            } else {
+                self.declare(variable, Some(value))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs the shader, and gives its colour.
+    fn entry(&mut self, entry: &Entry) -> Outcome<Scalars> {
+        let mut colour: Scalars = [0.0, 0.0, 0.0, 1.0].into_iter().map(|channel| self.b.value(channel)).collect();
+        let point = |this: &mut Self, kind| smallvec![this.supplied(kind, 0), this.supplied(kind, 1)];
+        let output = match *entry {
+            Entry::Transition(function) => {
+                let uv = point(self, Supplied::Uv);
+                return self.enter(function, [uv]);
+            }
+            Entry::Image(function, output) => {
+                let position = point(self, Supplied::FragCoord);
+                self.enter(function, [colour.clone(), position])?;
+                let parameter = self.definition(function)?.parameters[0];
+                Some(output.filter(|_| !self.module[parameter].is_written).unwrap_or(parameter))
+            }
+            Entry::Main(function, output) => self.enter(function, []).map(|_| output)?,
+        };
+        let Some(output) = output else { return self.zeros(Type::VEC4) };
+        let ty = self.module[output].ty;
+        let mut values = self.read(&self.bindings[&output].clone(), ty)?.into_iter();
+        self.module.types.for_each_slot(ty, |slot| {
+            // Of an array of outputs, the first is shown.
+            if let Some(value) = values.next().filter(|_| slot.index == 0) {
+                colour[slot.leaf] = scalar::convert(self.b, value, slot.scalar, Scalar::Float);
+            }
+        });
+        Ok(colour)
+    }
+}
