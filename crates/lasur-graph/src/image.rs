@@ -1,6 +1,9 @@
 //! A picture as it enters and leaves the engine: upright sRGB with straight alpha.
 
 use std::fmt;
+use std::sync::OnceLock;
+
+use lasur_ir::Depth;
 
 /// The most pixels that a picture may have.
 pub const MAX_PIXELS: u64 = 512_000_000;
@@ -43,6 +46,11 @@ impl Size {
         self.height
     }
 
+    /// The width and the height.
+    pub fn sides(self) -> [u32; 2] {
+        [self.width, self.height]
+    }
+
     /// Pixels in all.
     pub fn pixels(self) -> usize {
         self.width as usize * self.height as usize
@@ -55,44 +63,26 @@ impl fmt::Display for Size {
     }
 }
 
-/// Bits in a channel.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Depth {
-    /// A `u8` for each of red, green, blue and alpha.
-    #[default]
-    Eight,
-    /// A native-endian `u16` for each.
-    Sixteen,
-}
-
-impl Depth {
-    /// The 32-bit words that one pixel takes.
-    pub fn words(self) -> usize {
-        match self {
-            Self::Eight => 1,
-            Self::Sixteen => 2,
-        }
-    }
-}
-
 /// RGBA pixels in sRGB with straight alpha, top row first, with no gap between rows.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone)]
 pub struct Image {
     size: Size,
     depth: Depth,
     words: Vec<u32>,
+    opaque: OnceLock<bool>,
 }
 
 impl Image {
     /// A transparent picture. Its memory is not touched until it is written.
     pub fn new(size: Size, depth: Depth) -> Self {
-        Self { size, depth, words: vec![0; size.pixels() * depth.words()] }
+        Self { size, depth, words: vec![0; size.pixels() * depth.words()], opaque: OnceLock::new() }
     }
 
     /// An 8-bit picture whose pixel at `(x, y)` is `pixel(x, y)`.
     pub fn from_fn(size: Size, mut pixel: impl FnMut(u32, u32) -> [u8; 4]) -> Self {
         let places = (0..size.height).flat_map(|y| (0..size.width).map(move |x| (x, y)));
-        Self { size, depth: Depth::Eight, words: places.map(|(x, y)| u32::from_ne_bytes(pixel(x, y))).collect() }
+        let words = places.map(|(x, y)| u32::from_ne_bytes(pixel(x, y))).collect();
+        Self { size, depth: Depth::Eight, words, opaque: OnceLock::new() }
     }
 
     /// Its width and height.
@@ -112,7 +102,7 @@ impl Image {
 
     /// The pixels as bytes, to write.
     pub fn bytes_mut(&mut self) -> &mut [u8] {
-        bytemuck::cast_slice_mut(&mut self.words)
+        bytemuck::cast_slice_mut(self.words_mut())
     }
 
     /// The pixels as words, [`Depth::words`] to each.
@@ -122,6 +112,7 @@ impl Image {
 
     /// The pixels as words, to write.
     pub fn words_mut(&mut self) -> &mut [u32] {
+        self.opaque.take();
         &mut self.words
     }
 
@@ -142,6 +133,10 @@ impl Image {
 
     /// Whether every pixel has full alpha.
     pub fn is_opaque(&self) -> bool {
+        *self.opaque.get_or_init(|| self.scan_alpha())
+    }
+
+    fn scan_alpha(&self) -> bool {
         // Alpha lies at the top of a pixel's last word. Blocks let the loop be vectorised, yet end early.
         let (step, alpha) = match self.depth {
             Depth::Eight => (1, 0xff00_0000),
@@ -154,6 +149,14 @@ impl Image {
         })
     }
 }
+
+impl PartialEq for Image {
+    fn eq(&self, other: &Self) -> bool {
+        (self.size, self.depth, &self.words) == (other.size, other.depth, &other.words)
+    }
+}
+
+impl Eq for Image {}
 
 impl fmt::Debug for Image {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -6,7 +6,7 @@
 use std::sync::atomic::AtomicU64;
 
 use crate::analysis::{Liveness, Rates, cost};
-use crate::{Program, Rate, Stmt, Test, Value, Variable};
+use crate::{Axis, Op, Program, Rate, Stmt, Test, Value, Variable};
 
 /// The work that the loops of one group may do, in units of about one operation.
 pub const LOOP_BUDGET: u64 = 400_000_000;
@@ -117,9 +117,9 @@ impl Kernel {
         &self.places
     }
 
-    /// The number of slots in each block of [`Call::columns`].
-    pub fn column_slots(&self) -> usize {
-        self.sources.iter().filter(|source| matches!(source, Source::Column(_))).count()
+    /// Whether a lane reads its neighbour along this axis.
+    pub fn has_quads(&self, axis: Axis) -> bool {
+        self.program.insts.iter().any(|inst| matches!(inst.op, Op::Quad(along, _) if along == axis))
     }
 }
 

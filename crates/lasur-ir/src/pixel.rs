@@ -49,14 +49,22 @@ impl Depth {
         std::array::from_fn(|channel| b.mul(self.stored(b, words, channel), 1.0 / self.full() as f32))
     }
 
+    /// Whether [`pack`](Self::pack) stores more than 0 for a channel.
+    pub fn is_above_zero(self, b: &Builder, channel: Value) -> Value {
+        b.less(ROUNDER, self.rounded(b, channel))
+    }
+
+    fn rounded(self, b: &Builder, channel: Value) -> Value {
+        b.fma(b.saturate(channel), self.full() as f32, ROUNDER)
+    }
+
     /// A pixel's words. Channels are clamped and rounded, and a NaN is stored as 0.
     pub fn pack(self, b: &Builder, colour: [Value; 4]) -> Vec<Value> {
         let mut words = vec![b.value(0); self.words()];
         for (channel, value) in colour.into_iter().enumerate() {
             let (word, shift) = self.place(channel);
-            let rounded = b.fma(b.saturate(value), self.full() as f32, ROUNDER);
             // Above the channel, the sum has zeros up to bit 22, and a shift of 16 or more pushes out the rest.
-            let shifted = b.shl(rounded, shift);
+            let shifted = b.shl(self.rounded(b, value), shift);
             words[word] = b.or(words[word], if shift < 16 { b.and(shifted, self.full() << shift) } else { shifted });
         }
         words

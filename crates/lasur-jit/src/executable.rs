@@ -11,6 +11,14 @@ use crate::layout::{Field, Layout};
 /// Words in a cache line, which scratch memory and constants are aligned to.
 const LINE: usize = 16;
 
+/// All that depends on the operating system. The pages are writable first and executable afterwards, never both.
+pub(crate) fn map(constants: &[u8], code: &[u8]) -> io::Result<Mmap> {
+    let mut pages = MmapMut::map_anon(constants.len() + code.len())?;
+    pages[..constants.len()].copy_from_slice(constants);
+    pages[constants.len()..].copy_from_slice(code);
+    pages.make_exec()
+}
+
 /// A compiled kernel. Many threads may run it at once.
 #[derive(Debug)]
 pub struct Executable {
@@ -21,15 +29,11 @@ pub struct Executable {
 }
 
 impl Executable {
-    /// The pages are writable first and executable afterwards, never both.
     pub(crate) fn new(code: &[u8], pool: Vec<u32>, layout: Layout) -> io::Result<Self> {
         let mut bytes: Vec<u8> = pool.into_iter().flat_map(u32::to_le_bytes).collect();
         let entry = bytes.len().next_multiple_of(4 * LINE);
         bytes.resize(entry, 0);
-        let mut pages = MmapMut::map_anon(entry + code.len())?;
-        pages[..entry].copy_from_slice(&bytes);
-        pages[entry..].copy_from_slice(code);
-        Ok(Self { pages: pages.make_exec()?, entry, layout })
+        Ok(Self { pages: map(&bytes, code)?, entry, layout })
     }
 
     /// The lanes in a row of a group.

@@ -11,7 +11,7 @@ mod layout;
 mod machine;
 mod x86;
 
-use lasur_ir::{Axis, Kernel, Op, Step};
+use lasur_ir::{Axis, Kernel, Step};
 
 pub use executable::Executable;
 pub use isa::Isa;
@@ -39,14 +39,22 @@ pub enum Error {
     Memory(#[from] std::io::Error),
 }
 
+/// Finds out whether code for `isa` can run here. A hardened system may refuse to make memory executable.
+pub fn probe(isa: Isa) -> Result<(), Error> {
+    if !isa.is_available() {
+        return Err(Error::Missing(isa));
+    }
+    executable::map(&[0], &[])?;
+    Ok(())
+}
+
 /// Compiles `kernel` for `isa`.
 pub fn compile(kernel: &Kernel, isa: Isa, tuning: Tuning) -> Result<Executable, Error> {
     if !isa.is_available() {
         return Err(Error::Missing(isa));
     }
-    let quads = kernel.program().insts().iter().any(|inst| matches!(inst.op, Op::Quad(Axis::Y, _)));
     let rows = tuning.rows.unwrap_or_else(|| choose_rows(kernel, isa));
-    let rows = rows.clamp(1 + usize::from(quads), MAX_ROWS).next_power_of_two();
+    let rows = rows.clamp(1 + usize::from(kernel.has_quads(Axis::Y)), MAX_ROWS).next_power_of_two();
     let mut layout = layout::Layout::new(kernel, isa.lanes(), rows);
     let (code, pool) = x86::select(kernel, isa, &layout);
     let placed = allocate::allocate(&code, x86::registers(isa, tuning.starve_registers));

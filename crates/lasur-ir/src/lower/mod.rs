@@ -11,16 +11,16 @@ use crate::{Kernel, Limit, Program, Sampler};
 
 /// A program cut by rate. Each stage's outputs are the table that later stages read at its rate.
 #[derive(Debug)]
-pub struct Stages<K = Kernel> {
+pub struct Stages {
     /// Runs once. Its frame table is the program's frame inputs, then each texture's
     /// [`parameters`](crate::TextureLayout::parameters).
-    pub frame: K,
+    pub frame: Kernel,
     /// Runs with a lane for each column. Its planes are the program's column inputs.
-    pub columns: K,
+    pub columns: Kernel,
     /// Runs with a lane for each row. Its planes are the program's row inputs.
-    pub rows: K,
+    pub rows: Kernel,
     /// Runs with a lane for each pixel. Its planes are the program's pixel inputs, and its outputs the program's.
-    pub pixels: K,
+    pub pixels: Kernel,
 }
 
 /// Lowers a program whose sampler `n` is `samplers[n]`. Its texture is buffer `n + 1`; buffer 0 is the frame table.

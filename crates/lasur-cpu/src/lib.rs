@@ -1,0 +1,35 @@
+//! Runs a [`Plan`](lasur_graph::Plan) on the CPU, in the ambient rayon pool. Every back end gives the same bytes.
+
+mod backend;
+mod control;
+mod engine;
+mod grid;
+mod portable;
+mod texture;
+
+pub use backend::Backend;
+pub use control::{Cancel, Control};
+pub use engine::{Engine, Layers};
+pub use grid::{Grid, GridProgram, Target};
+pub use lasur_jit::{Isa, Tuning};
+pub use texture::Texture;
+
+/// Why a plan was not run to its end.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A pass is past a limit.
+    #[error(transparent)]
+    Limit(#[from] lasur_ir::Limit),
+    /// The JIT was asked for and cannot run here.
+    #[error(transparent)]
+    Jit(#[from] lasur_jit::Error),
+    /// A shader's loops spent their budget.
+    #[error(
+        "a shader's loop does not end: it was stopped after {} million operations for one pixel",
+        lasur_ir::LOOP_BUDGET / 1_000_000
+    )]
+    EndlessLoop,
+    /// [`Cancel::cancel`] was called.
+    #[error("the job was cancelled")]
+    Cancelled,
+}

@@ -1,0 +1,42 @@
+//! A pixel's colour while a pass computes it, in either form of alpha.
+
+use lasur_ir::{Builder, Value};
+
+/// Red, green, blue and alpha, each from 0 to 1.
+#[derive(Clone, Copy)]
+pub(crate) enum Colour {
+    Straight([Value; 4]),
+    /// Colour may be above alpha. It then adds light to what lies behind.
+    Premultiplied([Value; 4]),
+}
+
+impl Colour {
+    pub(crate) fn premultiplied(self, b: &Builder) -> [Value; 4] {
+        match self {
+            Self::Premultiplied(channels) => channels,
+            Self::Straight(channels) => map_rgb(channels, |channel| b.mul(channel, channels[3])),
+        }
+    }
+
+    /// Colour above alpha is clamped here, and only here.
+    pub(crate) fn straight(self, b: &Builder) -> [Value; 4] {
+        match self {
+            Self::Straight(channels) => channels,
+            Self::Premultiplied(channels) => {
+                let scale = b.div(1.0, channels[3]);
+                map_rgb(channels, |channel| b.saturate(b.mul(channel, scale)))
+            }
+        }
+    }
+
+    /// Source-over compositing.
+    pub(crate) fn over(self, b: &Builder, backdrop: Self) -> Self {
+        let (source, backdrop) = (self.premultiplied(b), backdrop.premultiplied(b));
+        let uncovered = b.sub(1.0, source[3]);
+        Self::Premultiplied(std::array::from_fn(|index| b.saturate(b.fma(backdrop[index], uncovered, source[index]))))
+    }
+}
+
+pub(crate) fn map_rgb([red, green, blue, alpha]: [Value; 4], mut change: impl FnMut(Value) -> Value) -> [Value; 4] {
+    [change(red), change(green), change(blue), alpha]
+}
