@@ -55,8 +55,7 @@ impl Builder {
             return self.constant(ty, primitive.apply(&constants));
         }
         // A sum keeps its order, which decides the product that it is fused with.
-        let ordered = primitive != Add && bits[1].is_none() && args[0] > args[1];
-        if primitive.commutes() && (bits[0].is_some() || ordered) {
+        if primitive.commutes() && (bits[0].is_some() || (primitive != Add && bits[1].is_none() && args[0] > args[1])) {
             args.swap(0, 1);
             bits.swap(0, 1);
         }

@@ -73,7 +73,8 @@ impl Assembler {
 
     /// An instruction under an AVX-512 mask, which may zero the other lanes.
     pub(super) fn masked(&mut self, code: Code, operands: &[Operand], mask: Register, zeroing: bool) {
-        let mut instruction = Instruction::with(code);
+        let mut instruction = Instruction::new();
+        instruction.set_code(code);
         for (&operand, index) in operands.iter().zip(0..) {
             let kind = match operand {
                 Operand::Register(register) => {
