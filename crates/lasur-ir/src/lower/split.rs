@@ -45,7 +45,8 @@ pub(super) fn split(program: &Program) -> Result<Stages, Limit> {
         builders: &builders,
         homes: homes(program),
         stages: Default::default(),
-        placed: FxHashMap::default(),
+        computed: FxHashMap::default(),
+        read: FxHashMap::default(),
         slots: FxHashMap::default(),
         tables: FxHashMap::default(),
     };
@@ -60,9 +61,7 @@ pub(super) fn split(program: &Program) -> Result<Stages, Limit> {
     let sources: Vec<_> = numbered.collect();
     for (value, inst) in (0..).map(Value).zip(&program.insts) {
         if let Op::Input(index) = inst.op {
-            let home = pass.homes[value.index()];
-            let read = pass.read(home, sources[index as usize], inst.ty);
-            pass.placed.insert((value, home), read);
+            pass.add_input(value, pass.homes[value.index()], sources[index as usize]);
         }
     }
     copier.body(&mut pass, &program.body);
@@ -102,8 +101,10 @@ struct Split<'a> {
     builders: &'a [Builder; 4],
     homes: Vec<Home>,
     stages: [Stage; 4],
-    /// A value as each stage has it, unless the pixel stage defines it.
-    placed: FxHashMap<(Value, Home), Value>,
+    /// The values that the slow stages have computed.
+    computed: FxHashMap<Value, Value>,
+    /// The input by which a stage reads a value from elsewhere.
+    read: FxHashMap<(Value, Home), Value>,
     /// Where a value lies in the table of its stage.
     slots: FxHashMap<Value, u32>,
     /// Where a list of values starts in the frame table.
@@ -111,10 +112,9 @@ struct Split<'a> {
 }
 
 impl<'a> Split<'a> {
-    fn read(&mut self, home: Home, source: Source, ty: Type) -> Value {
-        let b = &self.builders[home as usize];
-        self.stages[home as usize].sources.push(source);
-        from_word(b, b.input(Type::Int, source.rate()), ty)
+    fn add_input(&mut self, value: Value, user: Home, source: Source) {
+        self.stages[user as usize].sources.push(source);
+        self.read.insert((value, user), self.builders[user as usize].input(Type::Int, source.rate()));
     }
 
     fn export(&mut self, value: Value, home: Home) -> u32 {
@@ -130,19 +130,21 @@ impl<'a> Split<'a> {
         if let Op::Constant(_) | Op::Undefined = inst.op {
             return self.builders[user as usize].insert(inst.op, inst.ty, &[]);
         }
-        if let Some(&placed) = self.placed.get(&(value, user)) {
-            return placed;
+        if let Some(&computed) = self.computed.get(&value).filter(|_| home == user) {
+            return computed;
         }
-        let slot = self.slots.get(&value).copied().unwrap_or_else(|| self.export(value, home));
-        self.slots.insert(value, slot);
-        let source = match home {
-            Home::Frame => Source::Frame(slot),
-            Home::Rows => Source::Row(slot),
-            _ => Source::Column(slot),
-        };
-        let read = self.read(user, source, inst.ty);
-        self.placed.insert((value, user), read);
-        read
+        if !self.read.contains_key(&(value, user)) {
+            let slot = self.slots.get(&value).copied().unwrap_or_else(|| self.export(value, home));
+            self.slots.insert(value, slot);
+            let source = match home {
+                Home::Frame => Source::Frame(slot),
+                Home::Rows => Source::Row(slot),
+                _ => Source::Column(slot),
+            };
+            self.add_input(value, user, source);
+        }
+        // A boolean is made anew for each use, since the last may have been in a body that has ended.
+        from_word(&self.builders[user as usize], self.read[&(value, user)], inst.ty)
     }
 
     /// Lets the copier find those of `values` that come from elsewhere.
@@ -202,7 +204,7 @@ impl Rewrite for Split<'_> {
         if home == Home::Pixels {
             return Some(new);
         }
-        self.placed.insert((value, home), new);
+        self.computed.insert(value, new);
         None
     }
 

@@ -1,0 +1,8 @@
+//! One suite for every back end: each width, each interleave, and with registers so few that spills are routine.
+
+mod control;
+mod generator;
+mod harness;
+mod operations;
+mod random;
+mod sampling;
