@@ -1,0 +1,15 @@
+# Installs what the checks and the benchmark need. Source it from the repository's root.
+
+need_packages() {
+  dpkg -s "$@" >/dev/null 2>&1 && return
+  local as_root=()
+  [[ $EUID == 0 ]] || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+}
+
+need_python_tools() {
+  python3 -c 'import ensurepip' 2>/dev/null || need_packages python3-venv
+  [[ -d target/venv ]] || python3 -m venv target/venv
+  target/venv/bin/pip install --quiet --disable-pip-version-check -r bench/requirements.txt
+}
