@@ -12,7 +12,7 @@ use crate::parse::ast::{Declarator, Name, Qualifiers, Storage};
 use crate::source::Span;
 use crate::tree::{ExpressionId, Home, Supplied, UniformScalar, VariableId};
 use crate::types::{Scalar, Type};
-use crate::{DefaultValue, Uniform};
+use crate::{DefaultValue, Dialect, Uniform};
 
 impl Checker<'_> {
     /// Declares a variable that has a storage qualifier.
@@ -90,6 +90,10 @@ impl Checker<'_> {
         self.is_in_remark = true;
         let words = Context::quietly(self, |this| {
             let mut value = this.expression(remark)?;
+            // gl-transitions takes only `true` for true, and its gallery shows transitions that way.
+            if this.dialect == Dialect::GlTransitions && ty == Type::BOOL && this.module[value].ty != Type::BOOL {
+                return Ok(vec![0]);
+            }
             if ty.shape().is_some() {
                 value = this.construct(ty, [value].into_iter().collect(), declarator.name.span)?;
             }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::Role;
 use crate::context::{Context, Symbol};
 use crate::lexer::{Kind, Token};
-use crate::parse::ast::{Ast, ExpressionKind, Statement, Storage};
+use crate::parse::ast::{Ast, Statement, Storage};
 
 /// The host that a shader was written for. It parses from, and prints as, a lower-case name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantArray)]
@@ -68,15 +68,20 @@ pub struct Survey<'a> {
     functions: FxHashSet<Symbol>,
     /// Uniforms and varyings.
     inputs: FxHashSet<Symbol>,
-    used: FxHashSet<Symbol>,
+    /// Whether there is a `mainImage` with two parameters. Transitions have helpers of that name.
+    has_main_image: bool,
 }
 
 impl<'a> Survey<'a> {
     pub fn new(context: &'a Context, ast: &'a Ast, items: &[Statement]) -> Self {
-        let (mut functions, mut inputs) = (FxHashSet::default(), FxHashSet::default());
+        let (mut functions, mut inputs, mut has_main_image) = (FxHashSet::default(), FxHashSet::default(), false);
         for item in items {
             match item {
-                Statement::Function(function) if function.body.is_some() => _ = functions.insert(function.name.symbol),
+                Statement::Function(function) if function.body.is_some() => {
+                    functions.insert(function.name.symbol);
+                    has_main_image |=
+                        function.parameters.len() == 2 && context.text(function.name.symbol) == "mainImage";
+                }
                 Statement::Declaration(declaration) => {
                     if matches!(declaration.qualifiers.storage, Storage::Uniform | Storage::In) {
                         inputs.extend(declaration.declarators.iter().map(|declarator| declarator.name.symbol));
@@ -85,12 +90,7 @@ impl<'a> Survey<'a> {
                 _ => {}
             }
         }
-        let used = ast.expressions.iter().filter_map(|expression| match &expression.kind {
-            ExpressionKind::Name(name) => Some(*name),
-            ExpressionKind::Call { name, .. } => Some(name.symbol),
-            _ => None,
-        });
-        Self { context, ast, functions, inputs, used: used.collect() }
+        Self { context, ast, functions, inputs, has_main_image }
     }
 
     fn has(&self, set: &FxHashSet<Symbol>, name: &str) -> bool {
@@ -98,7 +98,7 @@ impl<'a> Survey<'a> {
     }
 
     pub fn uses(&self, name: &str) -> bool {
-        self.has(&self.used, name)
+        self.has(&self.ast.used, name)
     }
 
     /// Whether the shader uses `name` and declares it nowhere.
@@ -120,14 +120,12 @@ impl<'a> Survey<'a> {
             ["iResolution", "iTime", "iGlobalTime", "iMouse", "iFrame", "iChannel0", "iChannel1"];
         const VIEWER: [&str; 8] =
             ["u_resolution", "u_time", "u_mouse", "u_delta", "u_date", "u_frame", "u_tex0", "v_texcoord"];
-        let has_main = self.has(&self.functions, "main");
-        if self.has(&self.functions, "mainImage") {
-            Dialect::Shadertoy
-        } else if (!has_main && self.has(&self.functions, "transition"))
-            || self.lacks("getFromColor")
-            || self.lacks("getToColor")
-        {
+        let has_other_entry = self.has_main_image || self.has(&self.functions, "main");
+        let reads_transition_inputs = self.lacks("getFromColor") || self.lacks("getToColor");
+        if reads_transition_inputs || (self.has(&self.functions, "transition") && !has_other_entry) {
             Dialect::GlTransitions
+        } else if self.has_main_image {
+            Dialect::Shadertoy
         } else if self.expects(&["v_texCoord", "s_texture", "u_textureSize"]) && !self.expects(&["u_tex0"]) {
             Dialect::Plain
         } else if SHADERTOY.iter().any(|name| self.lacks(name)) || (role == Role::Filter && self.expects(&SHADERTOY)) {

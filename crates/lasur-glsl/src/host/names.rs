@@ -133,7 +133,7 @@ pub fn varying(name: &str) -> Supplied {
     match stem(name, b"vf").as_str() {
         "surfaceposition" => Supplied::SurfacePosition,
         "uv" | "uv0" | "vuv" | "texcoord" | "texcoord0" | "texcoords" | "texturecoord" | "texturecoordinate"
-        | "fragtexcoord" => Supplied::Uv,
+        | "fragtexcoord" | "verttexcoord" => Supplied::Uv,
         _ => Supplied::Unknown,
     }
 }
@@ -178,10 +178,10 @@ pub fn bind_uniforms(uniforms: &mut [Uniform], samplers: &[Sampler], dialect: Di
     let input = samplers.iter().position(|sampler| sampler.is_input && sampler.is_read);
     let input_size = input.map_or(HostValue::Resolution, HostValue::SamplerSize);
     for uniform in uniforms {
-        // A transition's host sets nothing but these two, so its other defaults are what it runs with.
-        let keeps_default = dialect == Dialect::GlTransitions
-            && matches!(uniform.default, Some(DefaultValue::Value(_)))
-            && !matches!(&uniform.name[..], "progress" | "ratio");
+        // Where the host would not set this name, the author's default is what the shader runs with.
+        let is_transitions_own = matches!(&uniform.name[..], "progress" | "ratio");
+        let keeps_default = matches!(uniform.default, Some(DefaultValue::Value(_)))
+            && is_transitions_own != (dialect == Dialect::GlTransitions);
         let size = sized_sampler(&uniform.name).and_then(|name| indices.get(&name[..])).copied();
         let value = size.map(HostValue::SamplerSize).or_else(|| host_value(&uniform.name, dialect, input_size));
         if let Some(value) = value.filter(|value| value.fits(uniform.shape) && !keeps_default) {

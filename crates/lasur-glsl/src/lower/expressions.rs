@@ -12,8 +12,8 @@ use crate::parse::ast::Prefix;
 use crate::tree::{ExpressionId, Kind, Link};
 use crate::types::{Scalar, Shape, Type};
 
-/// The most that an operand of `&&`, `||` or `?:` may cost and still be computed whether it is needed or not.
-const CHEAP: u16 = 24;
+/// The most that the operands which `&&`, `||` or `?:` may skip can cost, and still be computed every time.
+const CHEAP: u16 = 30;
 
 impl Lowering<'_> {
     pub(super) fn value(&mut self, id: ExpressionId) -> Outcome<Scalars> {
@@ -173,8 +173,8 @@ impl Lowering<'_> {
 
     fn conditional(&mut self, ty: Type, arms: &[(ExpressionId, ExpressionId)], last: ExpressionId) -> Outcome<Scalars> {
         let (b, module) = (self.b, self.module);
-        let mut optional = arms.iter().flat_map(|&(condition, value)| [condition, value]).skip(1).chain([last]);
-        if optional.all(|part| module[part].cost <= CHEAP) {
+        let optional = arms.iter().flat_map(|&(condition, value)| [condition, value]).skip(1).chain([last]);
+        if optional.map(|part| usize::from(module[part].cost)).sum::<usize>() <= CHEAP.into() {
             let computed: Outcome<Vec<_>> =
                 arms.iter().map(|&(test, value)| Ok((self.value(test)?[0], self.value(value)?))).collect();
             let (computed, mut result) = (computed?, self.value(last)?);

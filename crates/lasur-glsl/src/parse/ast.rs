@@ -13,6 +13,8 @@ pub struct Ast {
     pub expressions: Vec<Expression>,
     /// The names of variables and parameters, in any scope.
     pub declared: FxHashSet<Symbol>,
+    /// The names that expressions read or call.
+    pub used: FxHashSet<Symbol>,
     /// The words of statements that could not be parsed, and so may have been declared there.
     pub unparsed_words: FxHashSet<Symbol>,
 }

@@ -2,7 +2,7 @@
 
 use super::Parser;
 use super::ast::{
-    Declaration, Declarator, ExpressionId, Function, Name, Parameter, Qualifiers, Statement, Storage, TypeSpecifier,
+    Declaration, Declarator, ExpressionId, Function, Parameter, Qualifiers, Statement, Storage, TypeSpecifier,
 };
 use crate::context::{Context, Note, Outcome};
 use crate::lexer::Kind;
@@ -90,6 +90,9 @@ impl Parser<'_> {
     /// Gives the value if the entry is `location`.
     fn layout_entry(&mut self) -> Outcome<Option<ExpressionId>> {
         let is_location = self.word() == "location";
+        if let text @ ("origin_upper_left" | "pixel_center_integer") = self.word() {
+            self.context.report(Note::warning(self.peek(0).span, format!("`{text}` is ignored")));
+        }
         self.expect(Kind::Word, "a layout qualifier")?;
         let value = if self.eat(Kind::Assign) { Some(self.assignment()?) } else { None };
         Ok(value.filter(|_| is_location))
@@ -142,8 +145,11 @@ impl Parser<'_> {
         while has_more {
             let mut declarator = self.declarator()?;
             declarator.remark = is_uniform.then(|| self.remark()).flatten();
-            declarators.push(declarator);
             has_more = self.eat(Kind::Comma);
+            if is_uniform && has_more && declarator.remark.is_none() {
+                declarator.remark = self.remark();
+            }
+            declarators.push(declarator);
         }
         self.semicolon()?;
         if is_uniform && let Some(value) = self.remark() {
@@ -162,9 +168,13 @@ impl Parser<'_> {
     /// The value in a `// = value` comment after the last token, if that comment holds an expression.
     fn remark(&mut self) -> Option<ExpressionId> {
         let tokens = self.remarks.get(&self.previous().span.end)?;
+        // The names in a comment must not count as used.
+        let used = std::mem::take(&mut self.ast.used);
         let mut parser = Parser::new(self.context, self.ast, tokens, self.remarks);
-        let value = Context::quietly(&mut parser, Parser::assignment)?;
-        matches!(parser.peek(0).kind, Kind::End | Kind::Semicolon).then_some(value)
+        let value = Context::quietly(&mut parser, Parser::assignment);
+        let value = value.filter(|_| matches!(parser.peek(0).kind, Kind::End | Kind::Semicolon));
+        self.ast.used = used;
+        value
     }
 
     /// `type name = value`, as the test of a loop.
@@ -193,7 +203,7 @@ impl Parser<'_> {
 
     fn parameter(&mut self) -> Outcome<Parameter> {
         let (qualifiers, specifier) = (self.qualifiers()?, self.specifier()?);
-        let name: Option<Name> = if self.is_at(Kind::Word) { Some(self.name("a name")?) } else { None };
+        let name = if self.is_at(Kind::Word) { Some(self.name("a name")?) } else { None };
         self.ast.declared.extend(name.map(|name| name.symbol));
         Ok(Parameter { qualifiers, specifier, name, dimensions: self.dimensions()? })
     }

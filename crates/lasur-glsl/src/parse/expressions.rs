@@ -155,6 +155,7 @@ impl Parser<'_> {
             }
             _ => {
                 let name = self.name("an expression")?;
+                self.ast.used.insert(name.symbol);
                 if self.peek(self.after_dimensions(0)).kind == Kind::OpenParen {
                     self.call(name)?
                 } else {

@@ -1,0 +1,14 @@
+//! The front end's tests, by topic.
+
+mod builtins;
+mod control_flow;
+mod diagnostics;
+mod dialects;
+mod language;
+mod leniency;
+mod limits;
+mod mutation;
+mod preprocessor;
+mod support;
+mod textures;
+mod uniforms;
