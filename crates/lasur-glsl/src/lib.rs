@@ -101,6 +101,7 @@ fn run_stages(
     let is_bare = host::is_bare_main(context, &text.tokens, options.dialect);
     let parser = Parser::new(context, &mut ast, &text.tokens, &text.remarks);
     let items = if is_bare { parser.bare_main() } else { parser.file() }?;
+    drop(text);
 
     let survey = host::Survey::new(context, &ast, &items);
     let dialect =
@@ -109,6 +110,7 @@ fn run_stages(
     let library = host::parse_library(context, &mut ast, &needed)?;
 
     let (mut module, entry) = check::check(context, &ast, &library, &items, dialect, &source.name)?;
+    drop((ast, items));
     let lowered = lower::lower(context, &module, &entry)?;
     let (uniforms, samplers) = (std::mem::take(&mut module.uniforms), std::mem::take(&mut module.samplers));
     Ok(Shader::new(lowered, uniforms, samplers, dialect, options.role))

@@ -9,6 +9,9 @@ pub(crate) const MAX_NESTING: u32 = 256;
 /// Length of a run of prefix, postfix or assignment operators. Other chains are read in a loop and have no limit.
 pub(crate) const MAX_CHAIN: u32 = 20_000;
 
+/// Depth of expressions and statements once functions are inlined, which bounds the memory for the stack.
+pub(crate) const MAX_INLINED_DEPTH: u32 = 2 * MAX_CHAIN;
+
 /// Tokens that the preprocessor may read from files or copy out of macros.
 pub(crate) const MAX_TOKENS: usize = 4_000_000;
 
@@ -25,7 +28,7 @@ pub(crate) const MAX_UNIFORM_NAME: usize = 1024;
 pub(crate) const MAX_OVERLOADS: usize = 256;
 
 /// Expressions and scalars visited while inlining, which bounds work that folds away and emits nothing.
-pub(crate) const MAX_STEPS: usize = 8_000_000;
+pub(crate) const MAX_STEPS: usize = 16_000_000;
 
 /// Errors, and warnings, after which more would not be read.
 pub(crate) const MAX_DIAGNOSTICS: usize = 30;

@@ -131,10 +131,13 @@ impl<'a> Lowering<'a> {
     pub(super) fn builtin(&mut self, builtin: &Builtin, ty: Type, arguments: &[ExpressionId]) -> Outcome<Scalars> {
         let (b, module) = (self.b, self.module);
         let size = module.types.size(ty);
-        self.charge(size * usize::from(builtin.cost() - 1))?;
         let read = if matches!(builtin.build, Build::SplitWhole) { &arguments[..1] } else { arguments };
         let values: SmallVec<[Scalars; 3]> =
             read.iter().map(|&argument| self.value(argument)).collect::<Outcome<_>>()?;
+        if values.iter().flatten().all(|&value| b.constant_of(value).is_some()) {
+            // Folding runs the function's whole expansion, and emits nothing that the builder would count.
+            self.charge(2 * size * usize::from(builtin.cost()))?;
+        }
         let shape = |at: usize| module[arguments[at]].ty.shape().unwrap_or(Shape::vector(Scalar::Int, 1));
         let each = |build: &dyn Fn(&[Value]) -> Value| -> Scalars {
             (0..size).map(|at| build(&values.iter().map(|value| repeated(value, at)).collect::<Scalars>())).collect()
@@ -145,7 +148,7 @@ impl<'a> Lowering<'a> {
             Build::Each(build) => each(&|x| build(b, shape(arguments.len() - 1).scalar, x)),
             Build::Derivative(build) => each(&|x| build(b, x[0])),
             Build::Whole(build) => {
-                self.charge(shape(0).components().pow(2) / 2)?;
+                self.charge(shape(0).components().pow(2))?;
                 build(b, shape(0), &values)
             }
             Build::Pow => {

@@ -7,7 +7,6 @@ use super::{Lowering, scalar};
 use crate::builtins::Scalars;
 use crate::context::{Note, Outcome};
 use crate::lexer::Operator;
-use crate::limits::with_stack;
 use crate::parse::ast::Prefix;
 use crate::tree::{ExpressionId, Kind, Link};
 use crate::types::{Scalar, Shape, Type};
@@ -20,13 +19,13 @@ impl Lowering<'_> {
         let (b, expression) = (self.b, &self.module[id]);
         let ty = expression.ty;
         if let Kind::Variable(_) | Kind::Index(..) | Kind::Member(..) | Kind::Swizzle(..) = expression.kind {
-            let place = with_stack(|| self.place(id))?;
+            let place = self.deeper(|this| this.place(id))?;
             return self.read(&place, ty);
         }
         self.charge_for(ty)?;
         match expression.kind {
             Kind::Literal(kind, word) => Ok(smallvec![b.constant(kind.in_ir(), word)]),
-            _ => with_stack(|| self.compound_value(id)),
+            _ => self.deeper(|this| this.compound_value(id)),
         }
     }
 
@@ -163,7 +162,8 @@ impl Lowering<'_> {
             return Ok(columns.flat_map(|column| (0..rows).map(|at| b.dot(&row(at), column))).collect());
         }
         let count = left.len().max(right.len());
-        if link.scalar.is_integer() && matches!(link.operator, Operator::Divide | Operator::Remainder) {
+        let is_division = link.scalar.is_integer() && matches!(link.operator, Operator::Divide | Operator::Remainder);
+        if is_division && left.iter().any(|&value| b.constant_of(value).is_some()) {
             // Folding one runs its whole expansion.
             self.charge(count * 16)?;
         }

@@ -15,7 +15,7 @@ use smallvec::smallvec;
 use crate::Input;
 use crate::builtins::Scalars;
 use crate::context::{Context, Note, Outcome};
-use crate::limits::MAX_STEPS;
+use crate::limits::{MAX_INLINED_DEPTH, MAX_STEPS, with_stack};
 use crate::source::Span;
 use crate::tree::{Entry, ExpressionId, Module, Supplied, VariableId};
 use crate::types::{Scalar, Type};
@@ -53,6 +53,7 @@ struct Lowering<'a> {
     discarded: Option<lasur_ir::Variable>,
     /// The calls that are being inlined, outermost first.
     calls: Vec<Span>,
+    depth: u32,
 }
 
 /// Builds the program that starts at `entry`.
@@ -94,6 +95,7 @@ impl<'a> Lowering<'a> {
             outermost_loop: None,
             discarded: None,
             calls: Vec::new(),
+            depth: 0,
         }
     }
 
@@ -107,6 +109,19 @@ impl<'a> Lowering<'a> {
         };
         let note = Note::error(self.calls.first().copied(), message);
         Err(self.context.report(note.hint("every call copies its function, so make repeated calls in a loop")))
+    }
+
+    /// Lowers a part of an expression or a statement.
+    fn deeper<T>(&mut self, part: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        if self.depth >= MAX_INLINED_DEPTH {
+            let message =
+                format!("expressions are nested more than {MAX_INLINED_DEPTH} deep once functions are inlined");
+            return Err(self.context.report(Note::error(self.calls.last().copied(), message)));
+        }
+        self.depth += 1;
+        let result = with_stack(|| part(self));
+        self.depth -= 1;
+        result
     }
 
     /// Counts the work of visiting each scalar of a value.

@@ -9,7 +9,6 @@ use super::Lowering;
 use crate::Input;
 use crate::builtins::Scalars;
 use crate::context::{Note, Outcome};
-use crate::limits::with_stack;
 use crate::tree::{ExpressionId, Home, Kind, Supplied, UniformScalar, VariableId};
 use crate::types::{Scalar, Slot, Type};
 
@@ -119,6 +118,8 @@ impl<'a> Lowering<'a> {
             Place::Fixed(origin, offset) => return Ok((0..size).map(|at| self.fixed(origin, offset + at)).collect()),
             Place::Stored(stored) => stored,
         };
+        // Loads take memory, though the builder does not count them.
+        self.charge(size + stored.leaves.len())?;
         let mut values = Scalars::with_capacity(size);
         self.module.types.for_each_slot(ty, |slot| {
             let index = self.index_of(stored, slot);
@@ -155,7 +156,7 @@ impl<'a> Lowering<'a> {
             Kind::Member(base, _) | Kind::Swizzle(base, _) => (base, None),
             _ => return Ok(Place::of(&self.value(id)?)),
         };
-        let whole = with_stack(|| self.place(base))?;
+        let whole = self.deeper(|this| this.place(base))?;
         self.charge(1)?;
         if let Some(index) = index {
             let index = self.value(index)?[0];

@@ -4,7 +4,6 @@ use lasur_ir::{Label, Value};
 
 use super::{Lowering, scalar};
 use crate::context::Outcome;
-use crate::limits::with_stack;
 use crate::tree::{Case, ExpressionId, Loop, Statement};
 
 impl Lowering<'_> {
@@ -14,7 +13,7 @@ impl Lowering<'_> {
                 break;
             }
             self.charge(1)?;
-            with_stack(|| self.statement(statement))?;
+            self.deeper(|this| this.statement(statement))?;
         }
         Ok(())
     }

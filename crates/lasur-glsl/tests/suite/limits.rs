@@ -81,6 +81,8 @@ fn nesting_is_limited() {
         refused(&text, "nested more than 256 deep");
     }
     refused(&program("", "", &format!("{}true", "!".repeat(100_000))), "more than 20000 operators");
+    let negations = series(5, &format!("int f@() {{ return {}f$(); }}", "- ".repeat(10_000)));
+    refused(&program(&format!("int f0() {{ return 1; }} {negations}"), "", "f5()"), "nested more than 40000 deep");
     let deep = format!(
         "void f0() {{}} {}",
         series(20, &format!("void f@() {{ {} }}", nest(200, "if (one > 0) ", "f$();", "")))
