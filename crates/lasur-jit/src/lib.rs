@@ -53,7 +53,7 @@ pub fn compile(kernel: &Kernel, isa: Isa, tuning: Tuning) -> Result<Executable, 
     if !isa.is_available() {
         return Err(Error::Missing(isa));
     }
-    let rows = tuning.rows.unwrap_or_else(|| choose_rows(kernel, isa));
+    let rows = tuning.rows.unwrap_or_else(|| choose_rows(kernel));
     let rows = rows.clamp(1 + usize::from(kernel.has_quads(Axis::Y)), MAX_ROWS).next_power_of_two();
     let mut layout = layout::Layout::new(kernel, isa.lanes(), rows);
     let (code, pool) = x86::select(kernel, isa, &layout);
@@ -63,12 +63,12 @@ pub fn compile(kernel: &Kernel, isa: Isa, tuning: Tuning) -> Result<Executable, 
 }
 
 /// More rows hide more latency, but spill more, and wait longer for the slowest lane of a loop.
-fn choose_rows(kernel: &Kernel, isa: Isa) -> usize {
+fn choose_rows(kernel: &Kernel) -> usize {
     let operations = kernel.steps().iter().filter(|step| matches!(step, Step::Define(_))).count();
     let elements: u64 = kernel.program().lengths().map(u64::from).sum();
     if operations > 100_000 || elements > 4096 {
         1
-    } else if isa == Isa::Avx512 && operations < 4000 {
+    } else if operations < 10_000 {
         4
     } else {
         2
