@@ -1,0 +1,164 @@
+//! The commands and their options.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use clap::{Args, Parser};
+use lasur::{
+    Access, Alpha, Backend, Bounds, Colour, Dialect, Dimensions, Fit, Format, FrameRange, Isa, LoadOptions, Rate,
+    Setting, Time,
+};
+
+const RENDER_EXAMPLES: &str = "\
+Examples:
+  lasur render photo.jpg -f 'sepia(.6) contrast(120%)' -o out.png
+  lasur render photo.jpg -f 'custom(url(grain.frag), amount .3)' --size 1200x -o out.webp
+  lasur render sea.frag --size 1920x1080 --duration 2s -o sea-%04d.png
+  lasur render wipe.glsl --set from=a.png --set to=b.png --set progress=.4 -o out.png
+  lasur render sea.frag --size 1280x720 --duration 10s --format rgba -o - |
+    ffmpeg -f rawvideo -pix_fmt rgba -s 1280x720 -r 30 -i - sea.mp4
+
+The exit status is 0, 1 for a failed job, or 2 for a wrong call.";
+
+const CHECK_EXAMPLES: &str = "\
+Examples:
+  lasur check grain.frag
+  lasur check -f 'sepia(1) custom(url(grain.frag), amount .3)' --json";
+
+/// Puts CSS filters and GLSL shaders on images, fast, with no GPU.
+#[derive(Parser)]
+#[command(name = "lasur", version, after_help = RENDER_EXAMPLES)]
+pub enum Command {
+    /// Render an image or a shader, through a filter
+    #[command(after_help = RENDER_EXAMPLES)]
+    Render(Box<Render>),
+    /// Show the mistakes, dialect and parameters of shaders or a filter
+    #[command(after_help = CHECK_EXAMPLES)]
+    Check(Check),
+    /// Show what a file holds, without decoding it
+    #[command(after_help = "Examples:\n  lasur info upload.bin --json")]
+    Info(Info),
+}
+
+#[derive(Args)]
+pub struct Render {
+    /// An image, known by its content; a shader, known by its extension; or - for standard input
+    pub input: PathBuf,
+    /// A file, a sequence such as out-%04d.png, or - for standard output
+    #[arg(short, long, value_name = "PATH")]
+    pub output: PathBuf,
+    /// A CSS filter value
+    #[arg(short, long, value_name = "VALUE", allow_hyphen_values = true)]
+    pub filter: Option<String>,
+
+    /// The output's size; one side may be left out, as in 800x
+    #[arg(long, value_name = "WxH", value_parser = parse::<Dimensions>, help_heading = "Picture")]
+    pub size: Option<Dimensions>,
+    /// How an image meets that size: cover, contain or fill
+    #[arg(long, default_value_t, value_parser = parse::<Fit>, help_heading = "Picture")]
+    pub fit: Fit,
+    /// How much of the filter's result is kept: auto, box or ink
+    #[arg(long, default_value_t, value_parser = parse::<Bounds>, help_heading = "Picture")]
+    pub bounds: Bounds,
+    /// A CSS colour to composite over [default: none, or white for JPEG]
+    #[arg(long, value_name = "COLOUR", value_parser = parse::<Colour>, help_heading = "Picture")]
+    pub background: Option<Colour>,
+    /// png, jpeg, webp, tiff, or rgba for raw frames [default: by extension, or png for -]
+    #[arg(long, value_name = "NAME", value_parser = parse::<Format>, help_heading = "Picture")]
+    pub format: Option<Format>,
+    /// From 1 to 100 [default: 85 for JPEG; 80 for WebP, where 100 is lossless]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=100), help_heading = "Picture")]
+    pub quality: Option<u8>,
+
+    /// The time of the first frame: 1.5s, 200ms or bare seconds [default: 0]
+    #[arg(long, value_name = "T", allow_hyphen_values = true, value_parser = parse::<Time>, help_heading = "Frames")]
+    pub time: Option<Time>,
+    /// Render duration * fps frames
+    #[arg(long, value_name = "T", allow_hyphen_values = true, value_parser = parse::<Time>, help_heading = "Frames")]
+    pub duration: Option<Time>,
+    /// Frames in a second: 30, 29.97 or 30000/1001 [default: 30]
+    #[arg(long, value_name = "N", value_parser = parse::<Rate>, help_heading = "Frames")]
+    pub fps: Option<Rate>,
+    /// Render this many frames, whatever the duration [default: 1]
+    #[arg(long, value_name = "N", help_heading = "Frames")]
+    pub frames: Option<u32>,
+    /// Only the frames from A up to, but not including, B; the first is 0
+    #[arg(long, value_name = "A..B", value_parser = parse::<FrameRange>, help_heading = "Frames")]
+    pub range: Option<FrameRange>,
+
+    /// A uniform's value, or a sampler's path and keywords; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse::<Setting>, help_heading = "Shaders")]
+    pub set: Vec<Setting>,
+    /// How to read a source shader's output: premultiplied, straight or opaque [default: as its host does]
+    #[arg(long, value_parser = parse::<Alpha>, help_heading = "Shaders")]
+    pub alpha: Option<Alpha>,
+    /// Read an input that is not an image as a shader, whatever its name
+    #[arg(long, help_heading = "Shaders")]
+    pub shader: bool,
+    #[command(flatten)]
+    pub loading: Loading,
+
+    /// jit, portable, or cpu for the faster that runs here
+    #[arg(long, default_value_t, value_parser = parse::<Backend>, help_heading = "Engine")]
+    pub backend: Backend,
+    /// avx512 or avx2 [default: the fastest that this CPU has]
+    #[arg(long, value_parser = parse::<Isa>, help_heading = "Engine")]
+    pub isa: Option<Isa>,
+    /// [default: one for each core that the process may use]
+    #[arg(long, value_name = "N", help_heading = "Engine")]
+    pub threads: Option<usize>,
+    /// Say which back end runs, and how long the job took
+    #[arg(short, long, help_heading = "Engine")]
+    pub verbose: bool,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// Shaders, whatever their names, or - for standard input
+    #[arg(required_unless_present = "filter")]
+    pub shaders: Vec<PathBuf>,
+    /// A CSS filter value
+    #[arg(short, long, value_name = "VALUE", allow_hyphen_values = true)]
+    pub filter: Option<String>,
+    /// Write everything, errors too, as JSON to standard output
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub loading: Loading,
+}
+
+#[derive(Args)]
+pub struct Info {
+    /// An image, a shader, or - for standard input
+    pub input: PathBuf,
+    /// Write everything, errors too, as JSON to standard output
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub loading: Loading,
+}
+
+#[derive(Args)]
+pub struct Loading {
+    /// plain, shadertoy, gl-transitions, glslviewer, glslsandbox, twigl or three [default: found from the text]
+    #[arg(long, help_heading = "Shaders")]
+    dialect: Option<Dialect>,
+    /// A further folder that #include may read below; may be repeated
+    #[arg(long, value_name = "FOLDER", help_heading = "Shaders")]
+    root: Vec<PathBuf>,
+}
+
+impl Loading {
+    pub fn options(&self, assume_shader: bool) -> Result<LoadOptions, lasur::Error> {
+        let access = self.root.iter().try_fold(Access::local(), Access::with_root)?;
+        Ok(LoadOptions { access, dialect: self.dialect, assume_shader })
+    }
+}
+
+/// Parses an option, and puts a mistake on one line, since clap already shows the value.
+fn parse<T: FromStr<Err = lasur::Error>>(text: &str) -> Result<T, String> {
+    text.parse().map_err(|error: lasur::Error| {
+        let first = &error.diagnostics()[0];
+        first.hint.iter().fold(first.message.clone(), |message, hint| format!("{message}; {hint}"))
+    })
+}

@@ -1,0 +1,141 @@
+//! `lasur check` and `lasur info`, for people and as JSON.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use lasur::{Depth, Diagnostic, Filter, LoadOptions, Parameter, ParameterValue, Picture, Severity, Shader, Source};
+use serde_json::{Value, json};
+
+use crate::{FAILED_JOB, Failure, arguments, open_source, show};
+
+pub fn check(arguments: &arguments::Check) -> Result<(), Failure> {
+    let mut report = Report::default();
+    let mut shaders = Vec::new();
+    if let Some(options) = report.record(arguments.loading.options(true).map_err(Failure::from)) {
+        for path in &arguments.shaders {
+            shaders.extend(report.record(open_shader(path, &options)));
+        }
+        let filter = arguments.filter.as_ref().map(|text| Filter::compile(text, &options).map_err(Failure::from));
+        shaders.extend(filter.and_then(|filter| report.record(filter)).iter().flat_map(Filter::shaders).cloned());
+    }
+    report.diagnostics.extend(shaders.iter().flat_map(Shader::warnings).cloned());
+    if arguments.json {
+        return report.write_json(json!({ "shaders": Vec::from_iter(shaders.iter().map(shader_json)) }));
+    }
+    report.write_text(&shaders.iter().map(shader_text).collect::<String>())
+}
+
+fn open_shader(path: &Path, options: &LoadOptions) -> Result<Shader, Failure> {
+    let Source::Shader(shader) = open_source(path, options)? else {
+        let error = Diagnostic::error(format!("`{}` is an image, not a shader", path.display()));
+        return Err(Failure {
+            status: FAILED_JOB,
+            diagnostics: vec![error.with_hint("`lasur info` describes images")],
+        });
+    };
+    Ok(shader)
+}
+
+pub fn info(arguments: &arguments::Info) -> Result<(), Failure> {
+    let mut report = Report::default();
+    let options = arguments.loading.options(false).map_err(Failure::from);
+    let facts = match report.record(options.and_then(|options| open_source(&arguments.input, &options))) {
+        Some(Source::Picture(picture)) => {
+            report.diagnostics.extend(picture.warnings());
+            picture_json(&picture)
+        }
+        Some(Source::Shader(shader)) => {
+            report.diagnostics.extend_from_slice(shader.warnings());
+            json!({ "kind": "shader", "dialect": shader.dialect().to_string() })
+        }
+        _ => json!({}),
+    };
+    if arguments.json {
+        return report.write_json(facts);
+    }
+    let known = facts.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
+    let line = |(name, value): (&String, &Value)| {
+        format!("{}: {}\n", name.replace('_', " "), value.as_str().map_or_else(|| value.to_string(), String::from))
+    };
+    report.write_text(&known.map(line).collect::<String>())
+}
+
+/// The diagnostics of a command that goes on after a failure.
+#[derive(Default)]
+struct Report {
+    status: u8,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Report {
+    fn record<T>(&mut self, outcome: Result<T, Failure>) -> Option<T> {
+        let note = |failure: Failure| {
+            self.status = self.status.max(failure.status);
+            self.diagnostics.extend(failure.diagnostics);
+        };
+        outcome.map_err(note).ok()
+    }
+
+    fn write_json(self, mut facts: Value) -> Result<(), Failure> {
+        facts["ok"] = (self.status == 0).into();
+        facts["diagnostics"] = self.diagnostics.iter().map(diagnostic_json).collect();
+        Self { diagnostics: Vec::new(), ..self }.write_text(&format!("{facts:#}\n"))
+    }
+
+    fn write_text(self, text: &str) -> Result<(), Failure> {
+        show(&self.diagnostics);
+        let written = io::stdout().write_all(text.as_bytes()).map_err(Failure::writing);
+        if self.status == 0 { written } else { Err(Failure { status: self.status, diagnostics: Vec::new() }) }
+    }
+}
+
+fn picture_json(picture: &Picture) -> Value {
+    let info = picture.info();
+    json!({
+        "kind": "image",
+        "format": info.map(|info| info.format.to_string().to_lowercase()),
+        "width": picture.size().width(),
+        "height": picture.size().height(),
+        "bits": info.map(|info| if info.depth == Depth::Sixteen { 16 } else { 8 }),
+        "alpha": info.map(|info| info.has_alpha),
+        "colour_space": info.map(|info| &info.colour_space),
+        "frames": info.map(|info| info.frames),
+        "seconds": info.and_then(|info| info.duration).map(|duration| duration.as_secs_f64()),
+    })
+}
+
+fn shader_text(shader: &Shader) -> String {
+    let parameters = shader.parameters();
+    let types = parameters.iter().map(|parameter| parameter.type_name.len()).max().unwrap_or(0);
+    let line = |Parameter { name, type_name, value, is_read, .. }: &Parameter| {
+        let value = value.as_ref().map(|value| format!(" = {value}")).unwrap_or_default();
+        format!("  {type_name:types$} {name}{value}{}\n", if *is_read { "" } else { " (not read)" })
+    };
+    format!("{}: {}\n{}", shader.name(), shader.dialect(), parameters.iter().map(line).collect::<String>())
+}
+
+fn shader_json(shader: &Shader) -> Value {
+    let parameter = |Parameter { name, type_name, value, is_read, .. }| {
+        let (default, supplied) = match value {
+            Some(ParameterValue::Numbers(numbers)) => (json!(numbers), None),
+            Some(ParameterValue::Booleans(booleans)) => (json!(booleans), None),
+            Some(ParameterValue::Supplied(what)) => (Value::Null, Some(what)),
+            other => (json!(other.map(|value| value.to_string())), None),
+        };
+        json!({ "name": name, "type": type_name, "default": default, "supplied": supplied, "read": is_read })
+    };
+    let parameters: Value = shader.parameters().into_iter().map(parameter).collect();
+    json!({ "name": shader.name(), "dialect": shader.dialect().to_string(), "parameters": parameters })
+}
+
+fn diagnostic_json(diagnostic: &Diagnostic) -> Value {
+    let location = diagnostic.location.as_ref();
+    json!({
+        "severity": if diagnostic.severity == Severity::Error { "error" } else { "warning" },
+        "message": diagnostic.message,
+        "file": location.map(|location| location.file()),
+        "line": location.map(|location| location.line()),
+        "column": location.map(|location| location.column()),
+        "hint": diagnostic.hint,
+    })
+}

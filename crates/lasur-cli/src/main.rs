@@ -1,0 +1,89 @@
+//! The `lasur` command. Standard output carries only data, and messages go to standard error.
+
+mod arguments;
+mod describe;
+mod render;
+mod watch;
+
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::Parser;
+use lasur::{Diagnostic, ErrorKind, LoadOptions, Source};
+
+use arguments::Command;
+
+const FAILED_JOB: u8 = 1;
+const WRONG_CALL: u8 = 2;
+
+/// Why a command did not succeed.
+struct Failure {
+    status: u8,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Failure {
+    fn wrong_call(message: &str, hint: &str) -> Self {
+        Self { status: WRONG_CALL, diagnostics: vec![Diagnostic::error(message).with_hint(hint)] }
+    }
+
+    /// A reader that has had enough, such as `head`, is no failure.
+    fn closed_pipe() -> Self {
+        Self { status: 0, diagnostics: Vec::new() }
+    }
+
+    fn writing(error: io::Error) -> Self {
+        if error.kind() == io::ErrorKind::BrokenPipe {
+            return Self::closed_pipe();
+        }
+        Self { status: FAILED_JOB, diagnostics: vec![Diagnostic::error(format!("cannot write the output: {error}"))] }
+    }
+}
+
+impl From<lasur::Error> for Failure {
+    fn from(error: lasur::Error) -> Self {
+        let status = match error.kind() {
+            ErrorKind::ClosedPipe => return Self::closed_pipe(),
+            ErrorKind::Usage => WRONG_CALL,
+            _ => FAILED_JOB,
+        };
+        Self { status, diagnostics: error.diagnostics().to_vec() }
+    }
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Render(arguments) => render::run(*arguments),
+        Command::Check(arguments) => describe::check(&arguments),
+        Command::Info(arguments) => describe::info(&arguments),
+    };
+    let Err(failure) = outcome else { return ExitCode::SUCCESS };
+    show(&failure.diagnostics);
+    failure.status.into()
+}
+
+/// Writes a line to standard error. If that is closed, there is nobody to tell.
+fn tell(line: impl std::fmt::Display) {
+    _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+}
+
+fn show(diagnostics: &[Diagnostic]) {
+    if !diagnostics.is_empty() {
+        tell(diagnostics.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n\n"));
+    }
+}
+
+fn is_standard_stream(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+fn open_source(path: &Path, options: &LoadOptions) -> Result<Source, Failure> {
+    if !is_standard_stream(path) {
+        return Ok(Source::open(path, options)?);
+    }
+    if io::stdin().is_terminal() && !options.assume_shader {
+        return Err(Failure::wrong_call("standard input is a terminal", "pipe an image in, or name a file"));
+    }
+    Ok(Source::read("<stdin>", io::stdin().lock(), options)?)
+}

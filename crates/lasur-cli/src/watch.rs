@@ -1,0 +1,77 @@
+//! Shows a job's progress, and lets it remove its temporary files when the process is told to end.
+
+use std::io::{self, IsTerminal};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, LazyLock};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use lasur::{Monitor, Output};
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+const TICK: Duration = Duration::from_millis(50);
+/// Work that is over sooner shows no bar.
+const PATIENCE: Duration = Duration::from_millis(500);
+const STEPS: u64 = 10_000;
+
+pub struct Watch {
+    monitor: Monitor,
+    shows_progress: bool,
+    catches_signals: bool,
+}
+
+impl Watch {
+    pub fn new(output: &Output<'_>) -> Self {
+        let (shows_progress, catches_signals) = (io::stderr().is_terminal(), output.has_temporary_files());
+        Self { monitor: Monitor::default(), shows_progress, catches_signals }
+    }
+
+    /// What the job must be given, unless there is nothing to watch for.
+    pub fn monitor(&self) -> Option<Monitor> {
+        (self.shows_progress || self.catches_signals).then(|| self.monitor.clone())
+    }
+
+    /// Runs the job. If a signal stopped it, the process then ends by that signal.
+    pub fn during<T>(&self, job: impl FnOnce() -> T) -> T {
+        if self.monitor().is_none() {
+            return job();
+        }
+        let caught = Arc::new(AtomicUsize::new(0));
+        for signal in [SIGINT, SIGTERM].into_iter().filter(|_| self.catches_signals) {
+            // Without a handler the job still runs, and its output is still whole or absent.
+            _ = signal_hook::flag::register_usize(signal, caught.clone(), signal as usize);
+        }
+        let (running, ended) = mpsc::channel::<()>();
+        let outcome = thread::scope(|scope| {
+            let caught = &caught;
+            scope.spawn(move || self.follow(caught, &ended));
+            let _running = running;
+            job()
+        });
+        if let signal @ 1.. = caught.load(Ordering::Relaxed) {
+            _ = signal_hook::low_level::emulate_default_handler(signal as i32);
+        }
+        outcome
+    }
+
+    fn follow(&self, caught: &AtomicUsize, ended: &mpsc::Receiver<()>) {
+        let began = Instant::now();
+        let bar = LazyLock::new(|| {
+            let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {eta} left ");
+            ProgressBar::new(STEPS).with_style(style.expect("the template is valid"))
+        });
+        while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+            if caught.load(Ordering::Relaxed) != 0 {
+                self.monitor.cancel();
+            }
+            if self.shows_progress && began.elapsed() >= PATIENCE {
+                bar.set_position((self.monitor.progress() * STEPS as f64) as u64);
+            }
+        }
+        if let Some(bar) = LazyLock::get(&bar) {
+            bar.finish_and_clear();
+        }
+    }
+}

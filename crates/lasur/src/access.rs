@@ -1,0 +1,167 @@
+//! Which files a filter, a parameter or a shader may name.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use crate::Error;
+use crate::error::cause;
+
+/// Which files may be read by a filter's `url()`, a sampler's path or a shader's `#include`. By default, none.
+///
+/// ```
+/// use lasur::{Access, Filter, LoadOptions};
+///
+/// let text = "custom(url(red.frag))";
+/// assert!(Filter::compile(text, &LoadOptions::default()).is_err());
+///
+/// let access = Access::default().with_file("red.frag", "void main() { gl_FragColor = vec4(1, 0, 0, 1); }");
+/// assert!(Filter::compile(text, &LoadOptions { access, ..Default::default() }).is_ok());
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Access {
+    is_local: bool,
+    /// With links resolved.
+    roots: Vec<PathBuf>,
+    files: HashMap<PathBuf, Arc<[u8]>>,
+}
+
+/// A file that may be read.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Place {
+    Memory(PathBuf),
+    Disk(PathBuf),
+}
+
+impl Place {
+    pub fn path(&self) -> &Path {
+        let (Self::Memory(path) | Self::Disk(path)) = self;
+        path
+    }
+
+    /// The folder that it lies in, which is empty for the working folder.
+    pub fn folder(&self) -> &Path {
+        self.path().parent().unwrap_or(Path::new(""))
+    }
+}
+
+impl Access {
+    /// The command line's rule, for filters and parameters that are the user's own. They may name any file. An
+    /// `#include` may name one below the shader's folder or the working folder.
+    pub fn local() -> Self {
+        Self { is_local: true, ..Self::default() }
+    }
+
+    /// Allows the files below a folder, but not those that links lead to outside it. Relative paths are also looked
+    /// for there.
+    pub fn with_root(mut self, folder: impl AsRef<Path>) -> Result<Self, Error> {
+        let refuse = |cause: &str| Error::usage(format!("`{}` cannot be a root: {cause}", folder.as_ref().display()));
+        let root = folder.as_ref().canonicalize().map_err(|error| refuse(&cause(&error)))?;
+        if !root.is_dir() {
+            return Err(refuse("it is not a folder"));
+        }
+        self.roots.push(root);
+        Ok(self)
+    }
+
+    /// Supplies a shader or an image from memory. It is found before any file on disk of the same name.
+    pub fn with_file(mut self, name: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> Self {
+        self.files.insert(tidy(name.as_ref()), contents.as_ref().into());
+        self
+    }
+
+    /// Opens what a filter or a parameter names.
+    pub(crate) fn open_named(&self, reference: &str) -> Result<(Place, Box<dyn Read + '_>), Error> {
+        let open = || {
+            let path = local_path(reference)?;
+            let is_own = self.is_local && self.in_memory(path).is_none() && (self.roots.is_empty() || path.exists());
+            let place = if is_own { Place::Disk(path.into()) } else { self.find(path, Path::new(""), None)? };
+            let reader = self.open(&place).map_err(|error| cause(&error))?;
+            Ok((place, reader))
+        };
+        open().map_err(|cause: String| Error::reading(reference, cause))
+    }
+
+    pub(crate) fn open(&self, place: &Place) -> io::Result<Box<dyn Read + '_>> {
+        Ok(match place {
+            Place::Memory(path) => Box::new(&self.files[path][..]),
+            Place::Disk(path) => Box::new(File::open(path)?),
+        })
+    }
+
+    fn in_memory(&self, path: &Path) -> Option<Place> {
+        Some(tidy(path)).filter(|path| self.files.contains_key(path)).map(Place::Memory)
+    }
+
+    /// Looks for `path` from the folder `base`, then from each root. `home` is the folder of the shader that asks.
+    pub(crate) fn find(&self, path: &Path, base: &Path, home: Option<&Path>) -> Result<Place, String> {
+        if let Some(place) = self.in_memory(&base.join(path)).or_else(|| self.in_memory(path)) {
+            return Ok(place);
+        }
+        let here = Path::new(".");
+        let own = [Some(here.into()), home.map(|home| here.join(home))].into_iter().flatten();
+        let own = own.filter(|_| self.is_local).filter_map(|folder: PathBuf| folder.canonicalize().ok());
+        let allowed: Vec<_> = own.chain(self.roots.iter().cloned()).collect();
+        let is_allowed = |real: &Path| allowed.iter().any(|folder| real.starts_with(folder));
+
+        let mut failure = None;
+        for candidate in [here.join(base)].iter().chain(&self.roots).map(|folder| folder.join(path)) {
+            match candidate.canonicalize() {
+                Ok(real) if !is_allowed(&real) => {}
+                Ok(real) if real.is_file() => return Ok(Place::Disk(real)),
+                // A pipe or a device may never answer.
+                Ok(_) => return Err("it is not a regular file".into()),
+                // Outside the allowed folders, a missing file gets the same answer as any other.
+                Err(error) => {
+                    let nearest = candidate.ancestors().find_map(|folder| folder.canonicalize().ok());
+                    if nearest.is_some_and(|folder| is_allowed(&folder)) && !candidate.is_symlink() {
+                        failure.get_or_insert(cause(&error));
+                    }
+                }
+            }
+        }
+        Err(failure.unwrap_or_else(|| {
+            if self.is_local {
+                "it is not below the shader's folder, the working folder or a `--root`".into()
+            } else {
+                "it is not among the files and folders that the caller allows".into()
+            }
+        }))
+    }
+}
+
+/// The path that a reference stands for, unless it is on a network.
+pub(crate) fn local_path(reference: &str) -> Result<&Path, String> {
+    let is_scheme = |scheme: &str| scheme.len() > 1 && scheme.chars().all(|c| c.is_ascii_alphanumeric() || c == '+');
+    let (scheme, rest) = reference.split_once(':').filter(|(scheme, _)| is_scheme(scheme)).unwrap_or(("", reference));
+    let path = match scheme.to_ascii_lowercase().as_str() {
+        "file" => {
+            rest.strip_prefix("//localhost").or_else(|| rest.strip_prefix("//").filter(|path| path.starts_with('/')))
+        }
+        "data" if rest.contains(',') => return Err("`data:` URLs are not supported; name a file".into()),
+        _ if rest.starts_with("//") => None,
+        _ => Some(reference),
+    };
+    let path = path.unwrap_or(rest);
+    if path.starts_with("//") || path.starts_with(r"\\") {
+        return Err("the network is never used; download the file first".into());
+    }
+    // Windows has a drive where `file:///C:/a` has a folder.
+    let has_drive = cfg!(windows) && path.get(2..3) == Some(":");
+    Ok(Path::new(path.strip_prefix('/').filter(|_| has_drive).unwrap_or(path)))
+}
+
+/// A path without `.`, and without `..` where a folder comes before it.
+fn tidy(path: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if tidied.file_name().is_some() => _ = tidied.pop(),
+            other => tidied.push(other),
+        }
+    }
+    tidied
+}

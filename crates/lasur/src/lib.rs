@@ -1,0 +1,71 @@
+//! Puts CSS filters and GLSL shaders on images, fast, with no GPU.
+//!
+//! A [`Job`] names a [`Source`], which is a [`Picture`] or a [`Shader`], and a [`Filter`] to put on it. A [`Renderer`]
+//! prepares it into a [`Render`], which gives frames or saves them to an [`Output`].
+//!
+//! ```
+//! use lasur::{Image, Job, Renderer, Size};
+//!
+//! let renderer = Renderer::new(&Default::default())?;
+//! let red = Image::from_fn(Size::new(4, 4)?, |_, _| [255, 0, 0, 255]);
+//! let job = Job { filter: "hue-rotate(180deg)".parse()?, ..Job::new(red) };
+//! assert_eq!(renderer.prepare(job)?.image()?.pixel(0, 0), [0, 109, 109, 255]);
+//! # Ok::<(), lasur::Error>(())
+//! ```
+//!
+//! Shaders and filters are compiled once, and are cheap to clone. A renderer keeps their machine code, so another
+//! picture, size, time or parameter value costs only its pixels.
+//!
+//! ```
+//! use lasur::{Job, Renderer, Shader};
+//!
+//! let renderer = Renderer::new(&Default::default())?;
+//! let text = "uniform float level; void main() { gl_FragColor = vec4(level, 0, 0, 1); }";
+//! let shader = Shader::compile("level.frag", text, &Default::default())?;
+//! for (level, red) in [(0.2, 51), (0.6, 153)] {
+//!     let job = Job { size: "8x8".parse()?, ..Job::new(shader.clone()) }.set("level", level);
+//!     assert_eq!(renderer.prepare(job)?.image()?.pixel(0, 0), [red, 0, 0, 255]);
+//! }
+//! # Ok::<(), lasur::Error>(())
+//! ```
+//!
+//! Nothing is printed, and no file is read but those that the caller names or an [`Access`] allows.
+
+mod access;
+mod error;
+mod filter;
+mod includes;
+mod job;
+mod monitor;
+mod options;
+mod output;
+mod parameter;
+mod picture;
+mod prepare;
+mod render;
+mod renderer;
+mod shader;
+mod source;
+mod staging;
+mod timing;
+mod value;
+
+pub use access::Access;
+pub use error::{Error, ErrorKind};
+pub use filter::Filter;
+pub use job::Job;
+pub use lasur_diagnostic::{Diagnostic, Location, Severity};
+pub use lasur_glsl::Dialect;
+pub use lasur_graph::{Depth, Image, Size, SizeError};
+pub use lasur_media::{Info, InputFormat};
+pub use monitor::Monitor;
+pub use options::{Alpha, Backend, Bounds, Colour, Dimensions, Fit, Format, Isa};
+pub use output::{Output, OutputOptions};
+pub use parameter::{Parameter, ParameterValue};
+pub use picture::Picture;
+pub use render::Render;
+pub use renderer::{Renderer, RendererOptions};
+pub use shader::Shader;
+pub use source::{LoadOptions, Source};
+pub use timing::{FrameRange, Rate, Time, Timing};
+pub use value::{Setting, Value};

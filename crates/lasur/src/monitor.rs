@@ -1,0 +1,61 @@
+//! Watching and stopping a job from another thread.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use lasur_cpu::Cancel;
+
+use crate::Error;
+
+/// Progress is counted in parts this small.
+const WHOLE: f64 = (1_u64 << 62) as f64;
+
+/// Every thread writes this, so it shares no cache line with what they read.
+#[derive(Debug, Default)]
+#[repr(align(128))]
+struct Progress(AtomicU64);
+
+/// Watches and stops a job from another thread. Its clones are the same monitor.
+///
+/// ```
+/// use lasur::{ErrorKind, Job, Monitor, Renderer, Shader};
+///
+/// let shader = Shader::compile("a.frag", "void main() { gl_FragColor = vec4(1); }", &Default::default())?;
+/// let monitor = Monitor::default();
+/// let job = Job { monitor: Some(monitor.clone()), size: "8x8".parse()?, ..Job::new(shader) };
+/// let render = Renderer::new(&Default::default())?.prepare(job)?;
+/// render.image()?;
+/// assert_eq!(monitor.progress(), 1.0);
+/// monitor.cancel();
+/// assert_eq!(render.image().unwrap_err().kind(), ErrorKind::Cancelled);
+/// # Ok::<(), lasur::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Monitor {
+    pub(crate) cancel: Cancel,
+    progress: Arc<Progress>,
+}
+
+impl Monitor {
+    /// Makes every job that has this monitor fail soon, now and from now on. It reaches into a shader's loops.
+    pub fn cancel(&self) {
+        self.cancel.cancel();
+    }
+
+    /// The share of the pixels that have been rendered, from 0 to 1. It moves within a frame too.
+    pub fn progress(&self) -> f64 {
+        (self.progress.0.load(Ordering::Relaxed) as f64 / WHOLE).min(1.0)
+    }
+
+    pub(crate) fn set(&self, share: f64) {
+        self.progress.0.store((share * WHOLE) as u64, Ordering::Relaxed);
+    }
+
+    pub(crate) fn advance(&self, share: f64) {
+        self.progress.0.fetch_add((share * WHOLE) as u64, Ordering::Relaxed);
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        if self.cancel.is_cancelled() { Err(lasur_cpu::Error::Cancelled.into()) } else { Ok(()) }
+    }
+}

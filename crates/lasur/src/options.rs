@@ -1,0 +1,220 @@
+//! The values of options. Each parses from the text that the command line takes.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use lasur_diagnostic::{Diagnostics, SourceText};
+use lasur_graph::Size;
+
+use crate::{Error, ErrorKind};
+
+/// Runs one of the CSS parsers on an option's text.
+pub(crate) fn parse_css<T>(
+    name: &str,
+    text: &str,
+    parse: fn(&Arc<SourceText>) -> Result<T, Diagnostics>,
+) -> Result<T, Error> {
+    parse(&SourceText::new(name, text)).map_err(|mistakes| Error::of(ErrorKind::Usage, mistakes))
+}
+
+fn unknown_keyword<'a>(text: &str, what: &str, known: impl IntoIterator<Item = &'a str>) -> Error {
+    Error::usage(format!("`{text}` is not {what}"))
+        .with_hint(format!("choose from {}", Vec::from_iter(known).join(", ")))
+}
+
+/// Defines enums that parse from, and print as, their variants' names in lower case.
+macro_rules! keywords {
+    ($($(#[$meta:meta])* $name:ident, $what:literal { $($variants:tt)* })*) => {$(
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::VariantArray, strum::VariantNames)]
+        #[strum(serialize_all = "lowercase")]
+        pub enum $name { $($variants)* }
+
+        impl FromStr for $name {
+            type Err = Error;
+
+            fn from_str(text: &str) -> Result<Self, Error> {
+                let names = <Self as strum::VariantNames>::VARIANTS;
+                let index = names.iter().position(|name| name.eq_ignore_ascii_case(text.trim()));
+                let index = index.ok_or_else(|| unknown_keyword(text, $what, names.iter().copied()))?;
+                Ok(<Self as strum::VariantArray>::VARIANTS[index])
+            }
+        }
+    )*};
+}
+
+keywords! {
+    /// How a picture meets a size of another shape, as CSS `object-fit`. It is centred.
+    #[derive(Default)]
+    Fit, "a fit" {
+        /// It keeps its shape and fills the size; the rest of it is cut off.
+        #[default]
+        Cover,
+        /// It keeps its shape and lies inside the size; the rest is transparent.
+        Contain,
+        /// It is stretched.
+        Fill,
+    }
+
+    /// How much of a filter's result is kept. No filter paints outside its input's box, so all give that box.
+    #[derive(Default)]
+    Bounds, "a kind of bounds" {
+        /// `Ink` if the filter is meant to paint outside the box, and otherwise `Box`.
+        #[default]
+        Auto,
+        /// The input's own box.
+        Box,
+        /// All that the filter paints.
+        Ink,
+    }
+
+    /// The meaning of a shader's fourth output.
+    Alpha, "a kind of alpha" {
+        /// The colour is already multiplied by it.
+        Premultiplied,
+        /// The colour is not multiplied by it.
+        Straight,
+        /// It is ignored.
+        Opaque,
+    }
+
+    /// What computes pixels. Those that use the CPU all give the same bytes.
+    #[derive(Default)]
+    Backend, "a back end" {
+        /// `Jit` where it runs, and `Portable` elsewhere.
+        #[default]
+        Cpu,
+        /// Generated machine code.
+        Jit,
+        /// An evaluator that serves any CPU.
+        Portable,
+        /// A GPU, which is not supported: asking for it is an error.
+        Gpu,
+    }
+
+    /// An instruction set for generated code.
+    Isa, "an instruction set" {
+        /// AVX-512.
+        Avx512,
+        /// AVX2 with FMA.
+        Avx2,
+        /// Arm's NEON, which is not supported: asking for it is an error.
+        Neon,
+    }
+}
+
+impl From<Fit> for lasur_media::Fit {
+    fn from(fit: Fit) -> Self {
+        match fit {
+            Fit::Cover => Self::Cover,
+            Fit::Contain => Self::Contain,
+            Fit::Fill => Self::Fill,
+        }
+    }
+}
+
+impl From<Alpha> for lasur_glsl::Alpha {
+    fn from(alpha: Alpha) -> Self {
+        match alpha {
+            Alpha::Premultiplied => Self::Premultiplied,
+            Alpha::Straight => Self::Straight,
+            Alpha::Opaque => Self::Opaque,
+        }
+    }
+}
+
+/// A format that is written. It parses from its name or extension, in any letter case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Format(pub(crate) lasur_media::Format);
+
+impl Format {
+    /// PNG, in 8 or 16 bits.
+    pub const PNG: Self = Self(lasur_media::Format::Png);
+    /// Baseline JPEG, which has no alpha.
+    pub const JPEG: Self = Self(lasur_media::Format::Jpeg);
+    /// WebP: lossy, or lossless at quality 100.
+    pub const WEBP: Self = Self(lasur_media::Format::WebP);
+    /// TIFF, in 8 or 16 bits.
+    pub const TIFF: Self = Self(lasur_media::Format::Tiff);
+    /// Raw frames, one after another: 8-bit RGBA with straight alpha, top row first.
+    pub const RGBA: Self = Self(lasur_media::Format::Rgba);
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let known = lasur_media::Format::ALL.map(lasur_media::Format::name);
+        let format = lasur_media::Format::from_name(text.trim()).map(Self);
+        format.ok_or_else(|| unknown_keyword(text, "a format that is written", known))
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.0.name())
+    }
+}
+
+/// Straight sRGB and alpha, from 0 to 1. It parses from any CSS colour.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Colour(pub [f32; 4]);
+
+impl FromStr for Colour {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        parse_css("colour", text, lasur_css::parse_colour).map(Self)
+    }
+}
+
+/// The size to render at: `800x600`, `800x` or `x600`. A side that is left out keeps the source's shape.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Dimensions {
+    /// Pixels in a row.
+    pub width: Option<u32>,
+    /// Rows.
+    pub height: Option<u32>,
+}
+
+impl Dimensions {
+    pub(crate) fn resolve(self, natural: Size) -> Result<Size, Error> {
+        let follow = |side: u32, given: u32, from: u32| {
+            (f64::from(side) * f64::from(given) / f64::from(from)).round().max(1.0) as u32
+        };
+        let [width, height] = natural.sides();
+        Ok(match (self.width, self.height) {
+            (None, None) => natural,
+            (Some(given), None) => Size::new(given, follow(height, given, width))?,
+            (None, Some(given)) => Size::new(follow(width, given, height), given)?,
+            (Some(width), Some(height)) => Size::new(width, height)?,
+        })
+    }
+}
+
+impl From<Size> for Dimensions {
+    fn from(size: Size) -> Self {
+        Self { width: Some(size.width()), height: Some(size.height()) }
+    }
+}
+
+impl FromStr for Dimensions {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, ""));
+        match [width, height].map(optional_number) {
+            [Some(width), Some(height)] if width.or(height).is_some() && ![width, height].contains(&Some(0)) => {
+                Ok(Self { width, height })
+            }
+            _ => Err(Error::usage(format!("`{text}` is not a size"))
+                .with_hint("write whole pixels from 1 up, as in `800x600`, `800x` or `x600`")),
+        }
+    }
+}
+
+/// `Some(None)` if the number is left out, and `None` if it is malformed.
+pub(crate) fn optional_number(text: &str) -> Option<Option<u32>> {
+    if text.trim().is_empty() { Some(None) } else { text.trim().parse().ok().map(Some) }
+}

@@ -1,0 +1,118 @@
+//! What a job starts from, and telling an image from a shader.
+
+use std::fs::File;
+use std::io::{Cursor, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use lasur_glsl::{Dialect, Role};
+use lasur_graph::Image;
+
+use crate::access::{Place, local_path};
+use crate::error::cause;
+use crate::{Access, Error, Picture, Shader};
+
+const SHADER_EXTENSIONS: &[&str] =
+    &["frag", "fs", "fsh", "glsl", "glslf", "fp", "fragment", "fshader", "essl", "shader", "shadertoy"];
+
+/// Enough of a file to tell its kind.
+const HEAD_BYTES: u64 = 1024;
+
+/// How shaders and filters are read.
+#[derive(Clone, Debug, Default)]
+pub struct LoadOptions {
+    /// The files that they may name.
+    pub access: Access,
+    /// The shaders' dialect, or `None` to find it from each one's text.
+    pub dialect: Option<Dialect>,
+    /// Whether a [`Source`] that is not an image is a shader, whatever its name.
+    pub assume_shader: bool,
+}
+
+/// What a job starts from.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Source {
+    /// An image.
+    Picture(Picture),
+    /// A shader that draws a picture of its own.
+    Shader(Shader),
+}
+
+impl Source {
+    /// Opens an image, which is known by its content, or a shader, which is known by its extension.
+    pub fn open(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, Error> {
+        let (name, place, file) = open_file(path.as_ref())?;
+        Self::read_from(&name, Some(&place), file, options)
+    }
+
+    /// The same from a reader. `name` is for messages only, so it is an image unless `options` assume a shader.
+    pub fn read(name: &str, reader: impl Read, options: &LoadOptions) -> Result<Self, Error> {
+        Self::read_from(name, None, reader, options)
+    }
+
+    fn read_from(name: &str, place: Option<&Place>, reader: impl Read, options: &LoadOptions) -> Result<Self, Error> {
+        let extension = place.and_then(|place| place.path().extension()).unwrap_or_default();
+        let may_be_shader =
+            options.assume_shader || SHADER_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known));
+        let content = Content::sniff(name, reader)?;
+        match &content.not_an_image {
+            Some(_) if may_be_shader => Shader::read(name, place, content, options, Role::Source).map(Self::Shader),
+            Some(lasur_media::Error::Unknown) => Picture::from_content(name, content)
+                .map(Self::Picture)
+                .map_err(|error| error.with_hint("if it is a shader, name it `.frag` or `.glsl`, or pass `--shader`")),
+            _ => Picture::from_content(name, content).map(Self::Picture),
+        }
+    }
+}
+
+impl From<Picture> for Source {
+    fn from(picture: Picture) -> Self {
+        Self::Picture(picture)
+    }
+}
+
+impl From<Image> for Source {
+    fn from(image: Image) -> Self {
+        Self::Picture(image.into())
+    }
+}
+
+impl From<Arc<Image>> for Source {
+    fn from(image: Arc<Image>) -> Self {
+        Self::Picture(image.into())
+    }
+}
+
+impl From<Shader> for Source {
+    fn from(shader: Shader) -> Self {
+        Self::Shader(shader)
+    }
+}
+
+/// Opens a file that the caller names, and gives its name for messages.
+pub(crate) fn open_file(path: &Path) -> Result<(String, Place, File), Error> {
+    let name = path.display().to_string();
+    let local = path.to_str().filter(|text| text.contains("://")).map_or(Ok(path), local_path);
+    let path = local.map_err(|cause| Error::reading(&name, cause))?;
+    let file = File::open(path).map_err(|error| Error::reading(&name, cause(&error)))?;
+    Ok((name, Place::Disk(path.into()), file))
+}
+
+/// A file of which only the start has been read, so that one of the wrong kind is refused however long it is.
+pub(crate) struct Content<R> {
+    /// All of it, from the start.
+    pub reader: std::io::Chain<Cursor<Vec<u8>>, R>,
+    pub not_an_image: Option<lasur_media::Error>,
+}
+
+impl<R: Read> Content<R> {
+    pub fn sniff(name: &str, mut reader: R) -> Result<Self, Error> {
+        use lasur_media::Error::{Empty, Unknown, Unsupported};
+        let mut head = Vec::with_capacity(HEAD_BYTES as usize);
+        (&mut reader).take(HEAD_BYTES).read_to_end(&mut head).map_err(|error| Error::reading(name, cause(&error)))?;
+        let not_an_image =
+            lasur_media::probe(&head).err().filter(|error| matches!(error, Empty | Unknown | Unsupported(_)));
+        Ok(Self { reader: Cursor::new(head).chain(reader), not_an_image })
+    }
+}
