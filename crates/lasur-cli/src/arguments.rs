@@ -98,13 +98,13 @@ pub struct Render {
     #[command(flatten)]
     pub loading: Loading,
 
-    /// jit, portable, or cpu for the faster that runs here
+    /// jit, portable, or cpu for the JIT where it runs
     #[arg(long, default_value_t, value_parser = parse::<Backend>, help_heading = "Engine")]
     pub backend: Backend,
     /// avx512 or avx2 [default: the fastest that this CPU has]
     #[arg(long, value_parser = parse::<Isa>, help_heading = "Engine")]
     pub isa: Option<Isa>,
-    /// [default: one for each core that the process may use]
+    /// How many threads [default: one for each core that the process may use]
     #[arg(long, value_name = "N", help_heading = "Engine")]
     pub threads: Option<usize>,
     /// Say which back end runs, and how long the job took

@@ -50,7 +50,8 @@ pub fn run(arguments: arguments::Render) -> Result<(), Failure> {
 
 fn open_output(arguments: &arguments::Render) -> Result<Output<'static>, Failure> {
     let options = OutputOptions { format: arguments.format, quality: arguments.quality };
-    if !is_standard_stream(&arguments.output) {
+    // A file that the shell has opened must not be replaced by another.
+    if !is_standard_stream(&arguments.output) && arguments.output.as_os_str() != "/dev/stdout" {
         return Ok(Output::file(&arguments.output, &options)?);
     }
     if io::stdout().is_terminal() {

@@ -18,11 +18,11 @@ pub struct Error {
 pub enum ErrorKind {
     /// An option is malformed, or does not go with another.
     Usage,
-    /// A shader or a filter has mistakes, or names a file that it cannot have.
+    /// A shader or a filter has mistakes, such as an `#include` that cannot be read.
     Compile,
     /// A parameter is unknown, missing or of the wrong type.
     Parameter,
-    /// An input cannot be read, or is not a sound image.
+    /// A file cannot or may not be read, or is not a sound image.
     Input,
     /// The output cannot be written.
     Output,

@@ -69,3 +69,8 @@ pub use shader::Shader;
 pub use source::{LoadOptions, Source};
 pub use timing::{FrameRange, Rate, Time, Timing};
 pub use value::{Setting, Value};
+
+/// Keeps the manual's example compiling.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;

@@ -16,7 +16,7 @@ use crate::{Error, ErrorKind, Format};
 /// How frames are encoded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct OutputOptions {
-    /// By default, what a path's extension names, and PNG for a stream.
+    /// By default, what a path's extension names, and PNG for a stream or a device.
     pub format: Option<Format>,
     /// From 1 to 100, for JPEG (default 85) and WebP (default 80; 100 is lossless).
     pub quality: Option<u8>,
@@ -77,6 +77,7 @@ impl<'a> Output<'a> {
         let format = match (options.format, path.extension()) {
             (Some(format), _) => format,
             (None, Some(extension)) => extension.to_string_lossy().parse()?,
+            (None, None) if names.is_device() => Format::PNG,
             (None, None) => {
                 return Err(Error::usage(format!("`{}` has no extension to tell its format by", path.display()))
                     .with_hint("add one such as `.png`, or give `--format`"));

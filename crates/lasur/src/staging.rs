@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use crate::Error;
+use crate::{Error, ErrorKind};
 
 /// As many links in a row as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -20,15 +20,13 @@ pub(crate) struct Names {
 
 impl Names {
     pub fn new(path: &Path) -> Result<Self, Error> {
-        let refuse = |cause: String| Error::writing(path.display(), &io::Error::other(cause));
+        let refuse =
+            |cause: String| Error::new(ErrorKind::Output, format!("cannot write `{}`: {cause}", path.display()));
         if path.is_dir() || path.as_os_str().to_string_lossy().ends_with(std::path::is_separator) {
             return Err(refuse("it is a folder".into()));
         }
         if let Some(folder) = path.parent().filter(|folder| !Path::new(".").join(folder).is_dir()) {
-            return Err(Error::new(
-                crate::ErrorKind::Output,
-                format!("cannot write `{}`: there is no folder `{}`", path.display(), folder.display()),
-            ));
+            return Err(refuse(format!("there is no folder `{}`", folder.display())));
         }
         let pattern = path.file_name().and_then(|name| name.to_str()).and_then(pattern);
         Ok(Self { path: path.into(), pattern })

@@ -1,0 +1,68 @@
+//! `lasur check` and `lasur info`.
+
+use serde_json::{Value, json};
+
+use crate::{Outcome, Place};
+
+fn parsed(outcome: &Outcome) -> (i32, Value) {
+    assert_eq!(outcome.stderr, "");
+    (outcome.status, serde_json::from_slice(&outcome.stdout).unwrap())
+}
+
+#[test]
+fn check_lists_dialects_and_parameters() {
+    let expected = "\
+clock.frag: shadertoy
+  int   iFrame = <frame>
+  float iTime = <time>
+gain.frag: plain
+  float     amount = 0.25
+  sampler2D s_texture = <input>
+";
+    assert_eq!(Place::new().run("check clock.frag -f 'sepia(1) custom(url(gain.frag), amount .25)'").text(), expected);
+}
+
+#[test]
+fn check_goes_on_after_a_mistake_and_gives_it_as_json() {
+    let place = Place::new();
+    place.write("bad.txt", "void mainImage(out vec4 c, vec2 p) {\n  c = vec4(iTme);\n}");
+    let expected = json!({
+        "ok": false,
+        "shaders": [{
+            "name": "gain.frag",
+            "dialect": "plain",
+            "parameters": [
+                { "name": "amount", "type": "float", "default": [0.5], "supplied": null, "read": true },
+                { "name": "s_texture", "type": "sampler2D", "default": null, "supplied": null, "read": true },
+            ],
+        }],
+        "diagnostics": [{
+            "severity": "error",
+            "message": "`iTme` is not declared",
+            "file": "bad.txt",
+            "line": 2,
+            "column": 12,
+            "hint": "did you mean `iTime`?",
+        }],
+    });
+    assert_eq!(parsed(&place.run("check bad.txt gain.frag --json")), (1, expected));
+    assert_eq!(place.run("check red.png").status, 1);
+}
+
+#[test]
+fn info_tells_the_kind_and_the_upright_size() {
+    let place = Place::new();
+    let photo = include_bytes!("../../../lasur-media/tests/fixtures/orientation-6.jpg");
+    let expected =
+        "kind: image\nformat: jpeg\nwidth: 20\nheight: 40\nbits: 8\nalpha: false\ncolour space: sRGB\nframes: 1\n";
+    assert_eq!(place.feed("info -", photo).text(), expected);
+    let expected = json!({ "kind": "shader", "dialect": "shadertoy", "ok": true, "diagnostics": [] });
+    assert_eq!(parsed(&place.run("info clock.frag --json")), (0, expected));
+}
+
+#[test]
+fn info_gives_an_error_as_json() {
+    let (status, found) = parsed(&Place::new().run("info - --json"));
+    assert_eq!((status, &found["ok"]), (1, &json!(false)));
+    assert_eq!(found["diagnostics"][0]["message"], "`<stdin>`: the file is empty");
+}
