@@ -3,17 +3,19 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use lasur_graph::{Image, Pass, Plan, Recipe};
+use lasur_graph::{Call, Graph, Image, MeshCalls, Node, Pass, Plan, Recipe, Rect, Store, Work};
 
-use crate::{Backend, Control, Error, Grid, GridProgram, Target, Texture};
+use crate::blur::blur;
+use crate::mesh::{Geometry, Raster};
+use crate::{Backend, Bound, Cancel, Control, Error, Grid, Source, Staged, Target, Texture, View};
 
-/// Past this many compiled passes, all are forgotten, so that a server that sees ever new filters does not grow.
+/// Past this many compiled programs, all are forgotten, so that a server that sees ever new filters does not grow.
 const MAX_PROGRAMS: usize = 256;
 
-/// Compiles each kind of pass once. Many threads may share it.
+/// Compiles each recipe once. Many threads may share it.
 pub struct Engine {
     backend: Backend,
-    programs: Mutex<HashMap<Recipe, Arc<GridProgram>>>,
+    programs: Mutex<HashMap<Recipe, Arc<Staged>>>,
 }
 
 /// The layers of the frame before. One that would come out the same is not made again.
@@ -21,6 +23,8 @@ pub struct Engine {
 pub struct Layers {
     passes: Vec<Pass>,
     textures: Vec<Option<Texture>>,
+    /// A layer that is no longer needed, whose memory the next may take.
+    spare: Option<Texture>,
 }
 
 impl Engine {
@@ -34,12 +38,17 @@ impl Engine {
         self.backend
     }
 
-    fn program(&self, recipe: &Recipe) -> Result<Arc<GridProgram>, Error> {
+    /// How many programs it holds. Changing a value or a size adds none.
+    pub fn compiled(&self) -> usize {
+        self.programs.lock().unwrap_or_else(PoisonError::into_inner).len()
+    }
+
+    fn program(&self, recipe: &Recipe) -> Result<Arc<Staged>, Error> {
         let programs = || self.programs.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(program) = programs().get(recipe) {
             return Ok(program.clone());
         }
-        let program = Arc::new(GridProgram::new(&recipe.program()?, recipe.samplers(), self.backend)?);
+        let program = Arc::new(Staged::new(&recipe.program()?, recipe.samplers(), self.backend)?);
         let mut programs = programs();
         if programs.len() == MAX_PROGRAMS {
             programs.clear();
@@ -48,85 +57,122 @@ impl Engine {
         Ok(program)
     }
 
-    /// Runs a plan into `output`. If more frames follow, give each the same `layers`; without, each layer is freed as
-    /// soon as it has been read.
+    /// Runs a plan into `output`. If more frames follow, give each the same `layers`.
     ///
     /// # Panics
     /// If `output` has another size or depth than the plan makes.
-    pub fn run(
-        &self,
-        plan: Plan,
-        output: &mut Image,
-        mut layers: Option<&mut Layers>,
-        control: Control<'_>,
-    ) -> Result<(), Error> {
-        let passes = plan.passes;
-        let Layers { passes: before, mut textures } = layers.as_deref_mut().map(std::mem::take).unwrap_or_default();
-        textures.resize_with(passes.len(), || None);
-        let mut changed: Vec<bool> = Vec::new();
-        let mut last_reader = vec![0; passes.len()];
-        for (index, pass) in passes.iter().enumerate() {
-            changed.push(before.get(index) != Some(pass) || pass.textures.iter().any(|&read| changed[read]));
-            pass.textures.iter().for_each(|&read| last_reader[read] = index);
-        }
-        let mut needed = vec![false; passes.len()];
-        needed[passes.len() - 1] = true;
-        let mut kept = vec![false; passes.len()];
-        for (index, pass) in passes.iter().enumerate().rev() {
-            for &read in pass.textures.iter().filter(|_| needed[index]).collect::<Vec<_>>() {
-                needed[read] |= changed[read] || textures[read].is_none();
-                // A layer is worth keeping where the still part of the plan meets the moving part.
-                kept[read] |= layers.is_some() && (changed[index] || pass.layer.is_none());
-            }
-        }
-
-        let work: usize =
-            passes.iter().zip(&needed).filter(|(_, needed)| **needed).map(|(pass, _)| pass.size.pixels()).sum();
-        for (index, pass) in passes.iter().enumerate() {
-            let reusable = textures[index].take_if(|_| changed[index] || needed[index]);
-            if needed[index] {
-                let advance = |share| (control.advance)(share * pass.size.pixels() as f64 / work as f64);
-                let control = Control { advance: &advance, ..control };
-                textures[index] = self.run_pass(pass, &textures, reusable, output, control)?;
-            }
-            for &read in pass.textures.iter().filter(|&&read| last_reader[read] == index && !kept[read]) {
-                textures[read] = None;
-            }
-        }
-        if let Some(layers) = layers {
-            *layers = Layers { passes, textures };
-        }
-        Ok(())
+    pub fn run(&self, plan: Plan, output: &mut Image, layers: Option<&mut Layers>, control: Control<'_>) -> Result<(), Error> {
+        let mut passes = plan.passes;
+        let last = passes.pop().expect("a plan has a pass");
+        assert_eq!(output.size(), last.size, "the output fits the plan");
+        let (mut once, goes_on) = (Layers::default(), layers.is_some());
+        let layers = layers.unwrap_or(&mut once);
+        let share = self.make_layers(passes, &last.reads(), last.size.pixels(), layers, control)?;
+        layers.spare.take_if(|_| !goes_on);
+        let stride = last.size.width() as usize * output.depth().words();
+        let advance = |part| (control.advance)(part * share);
+        self.run_pass(&last, &layers.textures, Target { words: output.words_mut(), stride }, Control { advance: &advance, ..control })
     }
 
-    /// Gives the layer that the pass makes, in the memory of `reusable` if that fits.
-    fn run_pass(
-        &self,
-        pass: &Pass,
-        textures: &[Option<Texture>],
-        reusable: Option<Texture>,
-        output: &mut Image,
-        control: Control<'_>,
-    ) -> Result<Option<Texture>, Error> {
-        let program = self.program(&pass.recipe)?;
-        let read =
-            pass.textures.iter().map(|&read| textures[read].as_ref().expect("a layer is made before it is read"));
-        let grid = Grid {
-            size: pass.size.sides().map(|side| side as usize),
-            uniforms: &pass.uniforms,
-            source: pass.source.as_ref().map_or(&[], |image| image.words()),
-            textures: &read.collect::<Vec<_>>(),
+    /// The box of a picture, grown to all that it paints. This runs vertex shaders, and no more than they need.
+    pub fn ink(&self, graph: &Graph, node: Node, layers: &mut Layers, cancel: &Cancel) -> Result<Rect, Error> {
+        graph.ink(node, |mesh| {
+            let (passes, mesh) = graph.plan_mesh(mesh)?;
+            self.make_layers(passes, &mesh.vertex.textures, 0, layers, Control { cancel, advance: &|_| {} })?;
+            Ok(self.geometry(&mesh, &layers.textures, cancel)?.bounds())
+        })
+    }
+
+    /// Makes the `wanted` layers, and frees others once they are read. Gives the share that `further` pixels are of all.
+    fn make_layers(&self, passes: Vec<Pass>, wanted: &[usize], further: usize, layers: &mut Layers, control: Control<'_>) -> Result<f64, Error> {
+        let Layers { passes: before, mut textures, mut spare } = std::mem::take(layers);
+        textures.resize_with(passes.len(), || None);
+        let reads: Vec<_> = passes.iter().map(Pass::reads).collect();
+        let mut changed: Vec<bool> = Vec::new();
+        for (index, pass) in passes.iter().enumerate() {
+            changed.push(before.get(index) != Some(pass) || reads[index].iter().any(|&read| changed[read]));
+        }
+        let mut last_reader = vec![None; passes.len()];
+        wanted.iter().for_each(|&read| last_reader[read] = Some(passes.len()));
+        let mut made = vec![false; passes.len()];
+        for index in (0..passes.len()).rev() {
+            made[index] = last_reader[index].is_some() && (changed[index] || textures[index].is_none());
+            if made[index] || last_reader[index].is_none() {
+                spare = textures[index].take().or(spare);
+            }
+            for &read in reads[index].iter().filter(|_| made[index]) {
+                last_reader[read].get_or_insert(index);
+            }
+        }
+
+        let pixels = |index: usize| passes[index].size.pixels() as f64;
+        let work = further as f64 + (0..passes.len()).filter(|&index| made[index]).map(pixels).sum::<f64>();
+        for (index, pass) in passes.iter().enumerate().filter(|&(index, _)| made[index]) {
+            let layer = pass.layer.expect("only the last pass makes no layer");
+            let mut texture = Texture::reusing(layer.layout, spare.take());
+            let advance = |share| (control.advance)(share * pixels(index) / work);
+            self.run_pass(pass, &textures, texture.target(), Control { advance: &advance, ..control })?;
+            texture.finish(layer.wrap);
+            textures[index] = Some(texture);
+            // A layer is worth keeping only where the still part of the plan meets the moving part.
+            for &read in reads[index].iter().filter(|&&read| last_reader[read] == Some(index) && changed[read] == changed[index]) {
+                spare = textures[read].take().or(spare);
+            }
+        }
+        *layers = Layers { passes, textures, spare };
+        Ok(further as f64 / work)
+    }
+
+    fn geometry(&self, mesh: &MeshCalls, textures: &[Option<Texture>], cancel: &Cancel) -> Result<Geometry, Error> {
+        let program = self.program(&mesh.vertex.recipe)?;
+        let size = mesh.grid.vertices().map(|count| count as usize);
+        let stride = size[0] * program.pixels.outputs;
+        let mut words = vec![0; stride * size[1]];
+        let bound = bind(&program, &mesh.vertex, textures, cancel)?;
+        Grid { size, sources: &[] }.run(&bound, Target { words: &mut words, stride }, &|_| {})?;
+        Ok(Geometry::new(mesh, words, program.pixels.outputs))
+    }
+
+    fn run_pass(&self, pass: &Pass, textures: &[Option<Texture>], target: Target<'_>, control: Control<'_>) -> Result<(), Error> {
+        let size = pass.size.sides().map(|side| side as usize);
+        let (call, wanted) = match &pass.work {
+            Work::Blur { store, origin, boxes, edges } => return blur(view(store, *origin, textures), *boxes, *edges, size, target, control),
+            Work::Pixels(call, sources) => (call, sources),
         };
-        let Some(layer) = pass.layer else {
-            assert_eq!((output.size(), output.depth()), (pass.size, pass.recipe.depth()), "the output fits the plan");
-            let stride = grid.size[0] * output.depth().words();
-            program.run(grid, Target { words: output.words_mut(), stride }, control)?;
-            return Ok(None);
-        };
-        let reusable = reusable.filter(|texture| texture.layout() == layer.layout);
-        let mut texture = reusable.unwrap_or_else(|| Texture::new(layer.layout));
-        program.run(grid, texture.target(), control)?;
-        texture.finish(layer.wrap);
-        Ok(Some(texture))
+        let surfaces = wanted.iter().filter_map(|source| match source {
+            lasur_graph::Source::Mesh(mesh, _) => Some(self.program(&mesh.fragment.recipe)),
+            lasur_graph::Source::Stored(..) => None,
+        });
+        let surfaces = surfaces.collect::<Result<Vec<_>, _>>()?;
+        let mut surfaces = surfaces.iter();
+        let sources = wanted.iter().map(|source| match source {
+            lasur_graph::Source::Stored(store, origin) => Ok(Source::Stored(view(store, *origin, textures))),
+            lasur_graph::Source::Mesh(mesh, origin) => {
+                let geometry = self.geometry(mesh, textures, control.cancel)?;
+                let fragment = bind(surfaces.next().expect("each mesh has one"), &mesh.fragment, textures, control.cancel)?;
+                Ok(Source::Mesh(Box::new(Raster::new(geometry, fragment, &mesh.interpolants, *origin, Rect::of(pass.size))?)))
+            }
+        });
+        let sources = sources.collect::<Result<Vec<_>, Error>>()?;
+        let program = self.program(&call.recipe)?;
+        Grid { size, sources: &sources }.run(&bind(&program, call, textures, control.cancel)?, target, control.advance)
+    }
+}
+
+fn layer(textures: &[Option<Texture>], pass: usize) -> &Texture {
+    textures[pass].as_ref().expect("a layer is made before it is read")
+}
+
+fn bind<'a>(program: &'a Staged, call: &Call, textures: &'a [Option<Texture>], cancel: &'a Cancel) -> Result<Bound<'a>, Error> {
+    program.bind(&call.uniforms, &call.textures.iter().map(|&pass| layer(textures, pass)).collect::<Vec<_>>(), cancel)
+}
+
+fn view<'a>(store: &'a Store, origin: [i32; 2], textures: &'a [Option<Texture>]) -> View<'a> {
+    match store {
+        Store::Layer(pass) => layer(textures, *pass).view(origin),
+        Store::Image(image) => {
+            let (size, pixel_words) = (image.size().sides().map(|side| side as usize), image.depth().words());
+            View { words: image.words(), stride: size[0] * pixel_words, pixel_words, size, origin }
+        }
     }
 }

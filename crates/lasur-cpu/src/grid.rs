@@ -1,50 +1,39 @@
-//! The driver for a grid of pixels. It runs each stage of a program at its rate, in bands of rows on all threads.
+//! The driver for a grid of pixels or vertices. It runs each stage at its rate, in bands of rows on all threads.
 
 use std::cell::RefCell;
 use std::ops::Range;
 
-use lasur_ir::{Axis, Call, GATHER_SLACK, OverBudget, Plane, Program, Sampler, lower};
+use lasur_ir::{OverBudget, Plane};
 use rayon::prelude::*;
+use smallvec::SmallVec;
 
 use crate::backend::Compiled;
-use crate::{Backend, Control, Error, Texture};
+use crate::mesh::{Raster, TILE_HEIGHT, TILE_WIDTH, Tile};
+use crate::program::Lanes;
+use crate::{Bound, Error, Target, View};
 
-/// Rows that one thread takes at a time: no more than any back end has lanes, and a multiple of any group's rows.
+/// Rows that one thread takes at a time, unless there is a mesh. It is a multiple of any group's rows.
 const BAND: usize = 8;
 
 /// A picture is cut into upright strips whose column table has at most this many words, to stay in the cache.
 const COLUMN_TABLE: usize = 1 << 17;
-const STRIP_WIDTHS: Range<usize> = 64..8192;
+const WIDEST_STRIP: usize = 8192;
 
-/// A program that is ready to run over a grid. Its column and row inputs get the pixel's centre.
-pub struct GridProgram {
-    frame: Compiled,
-    columns: Compiled,
-    rows: Compiled,
-    pixels: Compiled,
-    /// Whether quads at an odd edge need their helper pixels.
-    has_quads: bool,
-}
-
-/// What a program is run on.
+/// What a program is run over. Its column and row inputs get each cell's centre.
 #[derive(Clone, Copy)]
 pub struct Grid<'a> {
     /// Width and height.
     pub size: [usize; 2],
-    /// The frame inputs.
-    pub uniforms: &'a [u32],
-    /// The pixel inputs: all of one pixel's, then the next pixel's, with no gap between rows.
-    pub source: &'a [u32],
-    /// What each sampler reads.
-    pub textures: &'a [&'a Texture],
+    /// What gives the pixel inputs, in order.
+    pub sources: &'a [Source<'a>],
 }
 
-/// Where outputs go: all of one pixel's, then the next pixel's.
-pub struct Target<'a> {
-    /// From the first pixel on.
-    pub words: &'a mut [u32],
-    /// Words from one row to the next.
-    pub stride: usize,
+/// Some of a program's pixel inputs.
+pub enum Source<'a> {
+    /// A pixel's words, or zeros outside the view.
+    Stored(View<'a>),
+    /// Four premultiplied floats.
+    Mesh(Box<Raster<'a>>),
 }
 
 /// A thread's buffers, which last from frame to frame.
@@ -52,6 +41,8 @@ pub struct Target<'a> {
 struct Workspace {
     scratch: Vec<u32>,
     row_table: Vec<u32>,
+    /// One for each source, though only meshes use theirs.
+    tiles: Vec<Tile>,
     /// Groups that do not lie in the pictures as kernels want them go through these.
     inputs: Vec<u32>,
     outputs: Vec<u32>,
@@ -61,171 +52,137 @@ thread_local! {
     static WORKSPACE: RefCell<Workspace> = RefCell::default();
 }
 
-impl GridProgram {
-    /// Lowers and compiles a program.
-    pub fn new(program: &Program, samplers: &[Sampler], backend: Backend) -> Result<Self, Error> {
-        let stages = lower(program, samplers)?;
-        let kernels = [&stages.columns, &stages.rows, &stages.pixels];
-        Ok(Self {
-            // It runs too seldom to repay compiling.
-            frame: Backend::Portable.compile(&stages.frame)?,
-            columns: backend.for_one_row().compile(&stages.columns)?,
-            rows: backend.for_one_row().compile(&stages.rows)?,
-            pixels: backend.compile(&stages.pixels)?,
-            has_quads: kernels.iter().any(|kernel| kernel.has_quads(Axis::X) || kernel.has_quads(Axis::Y)),
-        })
-    }
-
-    /// Computes every pixel.
-    pub fn run(&self, grid: Grid<'_>, target: Target<'_>, control: Control<'_>) -> Result<(), Error> {
-        self.try_run(grid, target, control).map_err(|stopped| control.cancel.explain(stopped))
-    }
-
-    fn try_run(&self, grid: Grid<'_>, target: Target<'_>, control: Control<'_>) -> Result<(), OverBudget> {
-        let [width, height] = grid.size;
-        let parameters = grid.textures.iter().flat_map(|texture| texture.layout().parameters());
-        let inputs: Vec<_> = grid.uniforms.iter().copied().chain(parameters).collect();
-        let mut buffers = vec![Plane::default()];
-        buffers.extend(grid.textures.iter().map(|texture| texture.plane()));
-
-        let mut table = Vec::new();
-        let slack = [0; GATHER_SLACK];
-        buffers[0].words = &slack;
-        let early = Frame { program: self, grid, table: &inputs, buffers: &buffers, control };
-        WORKSPACE.with_borrow_mut(|workspace| early.tabulate(&self.frame, &[], &mut table, &mut workspace.scratch))?;
-        let frame_table: Vec<_> = table.iter().copied().step_by(self.frame.lanes).chain(slack).collect();
-        buffers[0].words = &frame_table;
-        let frame = Frame { program: self, grid, table: &frame_table, buffers: &buffers, control };
-
-        let fitting = COLUMN_TABLE / self.columns.outputs.max(1);
-        let strip_width = fitting.clamp(STRIP_WIDTHS.start, STRIP_WIDTHS.end).next_multiple_of(STRIP_WIDTHS.start);
-        for left in (0..width).step_by(strip_width) {
-            let strip = left..width.min(left + strip_width);
-            let centres = frame.centres(strip.clone(), width);
-            WORKSPACE.with_borrow_mut(|workspace| {
-                frame.tabulate(&self.columns, &centres, &mut table, &mut workspace.scratch)
-            })?;
-            let bands = target.words.par_chunks_mut(BAND * target.stride).take(height.div_ceil(BAND));
-            bands.enumerate().with_max_len(1).try_for_each(|(band, words)| {
-                let rows = band * BAND..height.min((band + 1) * BAND);
-                let share = (strip.len() * rows.len()) as f64 / (width * height) as f64;
-                let target = Target { words, stride: target.stride };
-                WORKSPACE.with_borrow_mut(|workspace| frame.band(strip.clone(), rows, &table, target, workspace))?;
-                (control.advance)(share);
+impl Grid<'_> {
+    /// Computes every cell. `advance` is told of each further share of them.
+    pub fn run(self, bound: &Bound<'_>, target: Target<'_>, advance: &(dyn Fn(f64) + Sync)) -> Result<(), Error> {
+        let [width, height] = self.size;
+        let has_mesh = self.sources.iter().any(|source| matches!(source, Source::Mesh(_)));
+        let band = if has_mesh { TILE_HEIGHT } else { BAND };
+        let strip_width = (COLUMN_TABLE / bound.program.columns.outputs.max(1)).clamp(1, WIDEST_STRIP).next_multiple_of(TILE_WIDTH);
+        let mut column_table = Vec::new();
+        let strips = (0..width).step_by(strip_width).map(|left| left..width.min(left + strip_width));
+        strips.into_iter().try_for_each(|strip| {
+            let centres = self.centres(bound, 0, strip.clone());
+            WORKSPACE.with_borrow_mut(|own| bound.tabulate(&bound.program.columns, &centres, &mut column_table, &mut own.scratch))?;
+            let piece = if has_mesh { TILE_WIDTH } else { strip.len() };
+            let strip = Strip { grid: self, bound, columns: strip, column_table: &column_table, piece };
+            let bands = target.words.par_chunks_mut(band * target.stride).take(height.div_ceil(band));
+            bands.enumerate().with_max_len(1).try_for_each(|(index, words)| {
+                let rows = index * band..height.min((index + 1) * band);
+                WORKSPACE.with_borrow_mut(|own| strip.band(&rows, Target { words, stride: target.stride }, own))?;
+                advance((strip.columns.len() * rows.len()) as f64 / (width * height) as f64);
                 Ok(())
-            })?;
-        }
-        Ok(())
+            })
+        })
+        .map_err(|stopped| bound.cancel.explain(stopped))
+    }
+
+    /// The position whose cell a lane computes. Spare lanes repeat the last, since a shader may never end elsewhere.
+    fn position(&self, bound: &Bound<'_>, axis: usize, lane: usize) -> usize {
+        let last = self.size[axis] - 1;
+        lane.min(if bound.program.has_quads { last & !1 | lane & 1 } else { last })
+    }
+
+    /// The centres of some cells along an axis, for a whole number of groups.
+    fn centres(&self, bound: &Bound<'_>, axis: usize, range: Range<usize>) -> Vec<u32> {
+        let lanes = range.start..range.start + range.len().next_multiple_of(bound.program.pixels.lanes);
+        lanes.map(|lane| (self.position(bound, axis, lane) as f32 + 0.5).to_bits()).collect()
     }
 }
 
-/// One run, once its frame table is known.
-struct Frame<'a> {
-    program: &'a GridProgram,
+struct Strip<'a> {
     grid: Grid<'a>,
-    table: &'a [u32],
-    buffers: &'a [Plane<'a>],
-    control: Control<'a>,
+    bound: &'a Bound<'a>,
+    columns: Range<usize>,
+    column_table: &'a [u32],
+    /// The columns that are done down the whole band before the next.
+    piece: usize,
 }
 
-impl Frame<'_> {
-    fn call<'c>(&'c self, groups: usize, planes: &'c [Plane<'c>], output: Target<'c>) -> Call<'c> {
-        Call {
-            groups,
-            frame: self.table,
-            rows: &[],
-            columns: &[],
-            planes,
-            buffers: self.buffers,
-            output: output.words,
-            output_stride: output.stride,
-            budget: self.control.cancel.budget(),
-        }
-    }
-
-    /// The position whose pixel a lane computes. Spare lanes repeat the last, since a shader may never end elsewhere.
-    fn position(&self, lane: usize, side: usize) -> usize {
-        if self.program.has_quads { lane.min((side - 1) & !1 | lane & 1) } else { lane.min(side - 1) }
-    }
-
-    /// The centres of some pixels along a side, for a whole number of groups.
-    fn centres(&self, range: Range<usize>, side: usize) -> Vec<u32> {
-        let lanes = range.start..range.start + range.len().next_multiple_of(self.program.pixels.lanes);
-        lanes.map(|lane| (self.position(lane, side) as f32 + 0.5).to_bits()).collect()
-    }
-
-    /// Runs a stage whose lanes are one row, with `centres` as its input.
-    fn tabulate(
-        &self,
-        stage: &Compiled,
-        centres: &[u32],
-        table: &mut Vec<u32>,
-        scratch: &mut Vec<u32>,
-    ) -> Result<(), OverBudget> {
-        let groups = (centres.len() / stage.lanes).max(1);
-        table.resize(groups * stage.lanes * stage.outputs, 0);
-        stage
-            .run(self.call(groups, &[Plane { words: centres, stride: 0 }], Target { words: table, stride: 0 }), scratch)
-    }
-
-    fn band(
-        &self,
-        strip: Range<usize>,
-        rows: Range<usize>,
-        column_table: &[u32],
-        target: Target<'_>,
-        workspace: &mut Workspace,
-    ) -> Result<(), OverBudget> {
-        let (pixels, [width, height]) = (&self.program.pixels, self.grid.size);
-        let Workspace { scratch, row_table, inputs, outputs } = workspace;
-        self.tabulate(&self.program.rows, &self.centres(rows.clone(), height), row_table, scratch)?;
-        let planes = self.grid.source.len() / (width * height);
-        for top in rows.clone().step_by(pixels.rows) {
-            if self.control.cancel.is_cancelled() {
-                return Err(OverBudget);
+impl Strip<'_> {
+    fn band(&self, rows: &Range<usize>, target: Target<'_>, own: &mut Workspace) -> Result<(), OverBudget> {
+        let (program, pixels) = (self.bound.program, &self.bound.program.pixels);
+        let centres = self.grid.centres(self.bound, 1, rows.clone());
+        self.bound.tabulate(&program.rows, &centres, &mut own.row_table, &mut own.scratch)?;
+        own.tiles.resize_with(own.tiles.len().max(self.grid.sources.len()), Tile::default);
+        for left in self.columns.clone().step_by(self.piece) {
+            let columns = left..self.columns.end.min(left + self.piece);
+            for (source, tile) in self.grid.sources.iter().zip(&mut own.tiles) {
+                if let Source::Mesh(raster) = source {
+                    raster.draw([left, rows.start], tile, &mut own.scratch)?;
+                }
             }
-            let words = &mut target.words[(top - rows.start) * target.stride..];
-            let mut run = |columns: &Range<usize>, planes: &[Plane<'_>], output: Target<'_>| {
-                let call = Call {
-                    rows: row_table.get(top - rows.start..).unwrap_or_default(),
-                    columns: &column_table[(columns.start - strip.start) * self.program.columns.outputs..],
-                    ..self.call(columns.len().div_ceil(pixels.lanes), planes, output)
-                };
-                pixels.run(call, scratch)
-            };
+            for top in rows.clone().step_by(pixels.rows) {
+                let (down, words) = (top - rows.start, &mut target.words[(top - rows.start) * target.stride..]);
+                let in_place = pixels.outputs == 1 && top + pixels.rows <= rows.end;
+                let whole = left..left + if in_place { columns.len() / pixels.lanes * pixels.lanes } else { 0 };
+                let rest = whole.end..columns.end;
+                self.groups(&whole, top, down, Target { words: &mut words[left..], stride: target.stride }, own)?;
 
-            let in_place = planes <= 1 && pixels.outputs == 1 && top + pixels.rows <= height;
-            let whole = strip.start..strip.start + if in_place { strip.len() / pixels.lanes * pixels.lanes } else { 0 };
-            if !whole.is_empty() {
-                let source = Plane { words: &self.grid.source[(top * width + whole.start) * planes..], stride: width };
-                run(&whole, &[source], Target { words: &mut words[whole.start..], stride: target.stride })?;
-            }
-            let rest = whole.end..strip.end;
-            if rest.is_empty() {
-                continue;
-            }
-            let padded = rest.len().next_multiple_of(pixels.lanes);
-            self.split_planes(rest.start..rest.start + padded, top, planes, inputs);
-            let planes: Vec<_> =
-                inputs.chunks(padded * pixels.rows).map(|words| Plane { words, stride: padded }).collect();
-            outputs.resize(padded * pixels.outputs * pixels.rows, 0);
-            run(&rest, &planes, Target { words: outputs, stride: padded * pixels.outputs })?;
-            for (row, blocks) in outputs.chunks(padded * pixels.outputs).enumerate().take(height - top) {
-                let line = &mut words[row * target.stride..][rest.start * pixels.outputs..rest.end * pixels.outputs];
-                join_slots(pixels, blocks, line);
+                let stride = rest.len().next_multiple_of(pixels.lanes) * pixels.outputs;
+                let mut outputs = std::mem::take(&mut own.outputs);
+                outputs.resize(stride * pixels.rows, 0);
+                self.groups(&rest, top, down, Target { words: &mut outputs, stride }, own)?;
+                for (row, blocks) in outputs.chunks(stride.max(1)).enumerate().take(rows.end - top) {
+                    join_slots(pixels, blocks, &mut words[row * target.stride..][rest.start * pixels.outputs..rest.end * pixels.outputs]);
+                }
+                own.outputs = outputs;
             }
         }
         Ok(())
     }
 
-    /// Copies a group's rows of the source into a plane for each word of a pixel. Past an edge, the edge repeats.
-    fn split_planes(&self, columns: Range<usize>, top: usize, planes: usize, inputs: &mut Vec<u32>) {
-        let [width, height] = self.grid.size;
-        inputs.clear();
-        for plane in 0..planes {
-            for y in top..top + self.program.pixels.rows {
-                let line = &self.grid.source[self.position(y, height).min(height - 1) * width * planes + plane..];
-                inputs.extend(columns.clone().map(|x| line[self.position(x, width).min(width - 1) * planes]));
+    /// Runs the groups that cover some columns, from row `top`, which is `down` rows into its band.
+    fn groups(&self, columns: &Range<usize>, top: usize, down: usize, output: Target<'_>, own: &mut Workspace) -> Result<(), OverBudget> {
+        if columns.is_empty() {
+            return Ok(());
+        }
+        let (program, pixels) = (self.bound.program, &self.bound.program.pixels);
+        let padded = columns.start..columns.start + columns.len().next_multiple_of(pixels.lanes);
+        let (rows, plane_words) = (top..top + pixels.rows, padded.len() * pixels.rows);
+        let in_place = |view: &View<'_>| {
+            let inside = |axis: usize, range: &Range<usize>| range.end <= self.grid.size[axis] && view.overlap(axis, range).len() == range.len();
+            view.pixel_words == 1 && inside(0, &padded) && inside(1, &rows)
+        };
+        let copied = self.grid.sources.iter().filter_map(|source| match source {
+            Source::Stored(view) if !in_place(view) => Some((0..view.pixel_words).map(move |word| (view, word))),
+            _ => None,
+        });
+        for (index, (view, word)) in copied.flatten().enumerate() {
+            own.inputs.resize(own.inputs.len().max((index + 1) * plane_words), 0);
+            self.copy_plane(view, word, &padded, top, &mut own.inputs[index * plane_words..][..plane_words]);
+        }
+
+        let mut copies = own.inputs.chunks(plane_words).map(|words| Plane { words, stride: padded.len() });
+        let mut planes = SmallVec::<[Plane<'_>; 8]>::new();
+        for (source, tile) in self.grid.sources.iter().zip(&own.tiles) {
+            match source {
+                Source::Mesh(_) => planes.extend(tile.planes([columns.start % TILE_WIDTH, down])),
+                Source::Stored(view) if in_place(view) => {
+                    let first = view.overlap(1, &rows).start * view.stride + view.overlap(0, &padded).start;
+                    planes.push(Plane { words: &view.words[first..], stride: view.stride });
+                }
+                Source::Stored(view) => planes.extend(copies.by_ref().take(view.pixel_words)),
+            }
+        }
+        let block = down / pixels.lanes * pixels.lanes * program.rows.outputs;
+        let lanes = Lanes {
+            groups: padded.len() / pixels.lanes,
+            rows: own.row_table.get(block + down % pixels.lanes..).unwrap_or_default(),
+            columns: &self.column_table[(columns.start - self.columns.start) * program.columns.outputs..],
+            planes: &planes,
+        };
+        self.bound.call(pixels, lanes, output, &mut own.scratch)
+    }
+
+    /// Copies one word of a view's pixels for some groups. Past the grid's edge, the edge repeats.
+    fn copy_plane(&self, view: &View<'_>, word: usize, columns: &Range<usize>, top: usize, plane: &mut [u32]) {
+        let cell = |axis, lane| self.grid.position(self.bound, axis, lane).min(self.grid.size[axis] - 1);
+        let within = columns.len().min(self.grid.size[0] - columns.start);
+        for (line, y) in plane.chunks_mut(columns.len()).zip(top..) {
+            view.copy_plane(word, [columns.start, cell(1, y)], &mut line[..within]);
+            for lane in within..line.len() {
+                line[lane] = line[cell(0, columns.start + lane) - columns.start];
             }
         }
     }

@@ -1,16 +1,22 @@
 //! Runs a [`Plan`](lasur_graph::Plan) on the CPU, in the ambient rayon pool. Every back end gives the same bytes.
 
 mod backend;
+mod blur;
 mod control;
 mod engine;
 mod grid;
+mod mesh;
 mod portable;
+mod program;
 mod texture;
+mod view;
 
 pub use backend::Backend;
 pub use control::{Cancel, Control};
 pub use engine::{Engine, Layers};
-pub use grid::{Grid, GridProgram, Target};
+pub use grid::{Grid, Source};
+pub use program::{Bound, Staged};
+pub use view::{Target, View};
 pub use lasur_jit::{Isa, Tuning};
 pub use texture::Texture;
 
@@ -20,6 +26,15 @@ pub enum Error {
     /// A pass is past a limit.
     #[error(transparent)]
     Limit(#[from] lasur_ir::Limit),
+    /// A graph needs a picture past a limit.
+    #[error(transparent)]
+    Plan(#[from] lasur_graph::PlanError),
+    /// A mesh's triangles lie on top of each other beyond all reason.
+    #[error(
+        "a vertex shader scatters its mesh so that triangles meet the picture's tiles more than {} million times",
+        mesh::MAX_BINNED / 1_000_000
+    )]
+    Overdraw,
     /// The JIT was asked for and cannot run here.
     #[error(transparent)]
     Jit(#[from] lasur_jit::Error),

@@ -4,7 +4,7 @@ use bytemuck::Pod;
 use lasur_ir::{Depth, Plane, TextureLayout, Wrap};
 use rayon::prelude::*;
 
-use crate::Target;
+use crate::{Target, View};
 
 /// Rows of a mipmap level that one thread takes at least.
 const MIN_ROWS: usize = 64;
@@ -22,13 +22,27 @@ impl Texture {
         Self { layout, words: vec![0; layout.words()] }
     }
 
+    /// A texture with any contents, in the memory of `old` if that is about the right size.
+    pub(crate) fn reusing(layout: TextureLayout, old: Option<Self>) -> Self {
+        match old.filter(|old| (layout.words()..2 * layout.words()).contains(&old.words.len())) {
+            Some(old) => Self { layout, ..old },
+            None => Self::new(layout),
+        }
+    }
+
+    /// The first level, with its first pixel at `origin`.
+    pub(crate) fn view(&self, origin: [i32; 2]) -> View<'_> {
+        let (stride, pixel_words) = (self.layout.stride(), self.layout.depth().words());
+        View { words: &self.words[self.start(0)..], stride, pixel_words, size: self.layout.size(0), origin }
+    }
+
     /// Its size, depth and levels.
     pub fn layout(&self) -> TextureLayout {
         self.layout
     }
 
     pub(crate) fn plane(&self) -> Plane<'_> {
-        Plane { words: &self.words, stride: self.layout.stride() }
+        Plane { words: &self.words[..self.layout.words()], stride: self.layout.stride() }
     }
 
     /// The index of a level's first texel, inside its border.

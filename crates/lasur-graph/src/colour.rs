@@ -29,11 +29,12 @@ impl Colour {
         }
     }
 
-    /// Source-over compositing.
-    pub(crate) fn over(self, b: &Builder, backdrop: Self) -> Self {
-        let (source, backdrop) = (self.premultiplied(b), backdrop.premultiplied(b));
-        let uncovered = b.sub(1.0, source[3]);
-        Self::Premultiplied(std::array::from_fn(|index| b.saturate(b.fma(backdrop[index], uncovered, source[index]))))
+    /// Changes the channels, and keeps their form.
+    pub(crate) fn map(self, change: impl FnOnce([Value; 4]) -> [Value; 4]) -> Self {
+        match self {
+            Self::Straight(channels) => Self::Straight(change(channels)),
+            Self::Premultiplied(channels) => Self::Premultiplied(change(channels)),
+        }
     }
 }
 

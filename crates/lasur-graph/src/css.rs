@@ -68,3 +68,19 @@ pub(crate) fn apply(b: &Builder, kind: ColourKind, amount: Value, colour: Colour
         }
     })
 }
+
+pub(crate) fn gamma(b: &Builder, [amplitude, exponent, offset]: [Value; 3], colour: Colour) -> Colour {
+    let curve = |channel| b.saturate(b.fma(b.op(Compound::Pow, &[channel, exponent]), amplitude, offset));
+    Colour::Straight(map_rgb(colour.straight(b), curve))
+}
+
+pub(crate) fn sharpen(b: &Builder, [amount, threshold]: [Value; 2], colour: Colour, blurred: Colour) -> Colour {
+    let (sharp, soft) = (colour.straight(b), blurred.straight(b));
+    let [red, green, blue] = from_fn(|channel| {
+        let detail = b.sub(sharp[channel], soft[channel]);
+        // A thousandth of a level makes up for rounding, so that a difference of just the threshold counts.
+        let counts = b.less_equal(b.sub(threshold, 4e-6), b.abs(detail));
+        b.saturate(b.fma(b.select(counts, detail, 0.0), amount, sharp[channel]))
+    });
+    Colour::Straight([red, green, blue, sharp[3]])
+}

@@ -2,71 +2,40 @@
 
 use std::sync::Arc;
 
-use lasur_css::{ColourFunction, ColourKind};
+use lasur_css::{ColourFunction, ColourKind, CompositeOperator};
 use lasur_glsl::Alpha;
-use lasur_ir::{Depth, Filter, Wrap};
+use lasur_ir::Depth;
 
-use crate::{Fragment, Image, Size};
+use crate::recipe::Function;
+use crate::{Blend, Boxes, Draw, Edges, Image, Rect, Size, css};
 
 /// A picture in a [`Graph`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Node(usize);
-
-impl Node {
-    pub(crate) fn index(self) -> usize {
-        self.0
-    }
-}
-
-/// A picture as a shader's sampler reads it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Texture {
-    /// The picture.
-    pub node: Node,
-    /// Across and down.
-    pub wrap: [Wrap; 2],
-    /// Between texels and levels.
-    pub filter: Filter,
-    /// Whether the shader gets colour multiplied by alpha.
-    pub premultiplied: bool,
-}
-
-/// A fragment shader run over a whole picture.
-#[derive(Clone, Debug)]
-pub struct Draw {
-    /// The shader.
-    pub fragment: Arc<Fragment>,
-    /// The size of its result.
-    pub size: Size,
-    /// How its output is read.
-    pub alpha: Alpha,
-    /// The words of each of the shader's uniforms. Any that are missing are zero.
-    pub uniforms: Vec<Vec<u32>>,
-    /// What each of the shader's samplers reads. One with none gives opaque black, as in WebGL.
-    pub textures: Vec<Option<Texture>>,
-    /// The picture that it filters, if any. If it reads that only at each pixel's own position, no layer is made.
-    pub input: Option<Node>,
-}
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Node(pub(crate) usize);
 
 #[derive(Debug)]
 pub(crate) enum Operation {
     Image(Arc<Image>),
-    Colour(Node, ColourFunction),
-    Draw(Draw),
-    Over(Node, [f32; 4]),
+    /// A function of the same pixel of each input, and of some numbers.
+    Pixelwise { function: Function, inputs: Vec<Node>, numbers: Vec<f32> },
+    Offset(Node, [i32; 2]),
+    Blur(Node, [Boxes; 2], Edges),
+    Draw(Box<Draw>),
 }
 
 #[derive(Debug)]
 pub(crate) struct Entry {
     pub(crate) operation: Operation,
     pub(crate) size: Size,
-    /// The depth that it is rounded to if it is sampled.
+    /// The depth that it is rounded to if it is blurred or sampled.
     pub(crate) depth: Depth,
+    /// It is transparent outside this.
+    pub(crate) extent: Rect,
 }
 
-/// The operations that make a frame. Each method adds one, and gives its result.
+/// The operations that make a frame. Each method adds some, and gives their result. Lengths are in pixels.
 #[derive(Debug, Default)]
-pub struct Graph(Vec<Entry>);
+pub struct Graph(pub(crate) Vec<Entry>);
 
 impl Graph {
     /// An empty graph.
@@ -75,8 +44,20 @@ impl Graph {
     }
 
     fn push(&mut self, operation: Operation, size: Size, depth: Depth) -> Node {
-        self.0.push(Entry { operation, size, depth });
+        let extent = operation.extent(size, |input| self.entry(input).extent);
+        self.0.push(Entry { operation, size, depth, extent });
         Node(self.0.len() - 1)
+    }
+
+    /// Adds an operation whose box and depth are those of `like`.
+    fn derive(&mut self, like: Node, operation: Operation) -> Node {
+        self.push(operation, self.size(like), self.depth(like))
+    }
+
+    fn pixelwise(&mut self, function: Function, inputs: &[Node], numbers: &[f32]) -> Node {
+        let depth = inputs.iter().map(|&input| self.depth(input)).max().unwrap_or_default();
+        let operation = Operation::Pixelwise { function, inputs: inputs.to_vec(), numbers: numbers.to_vec() };
+        self.push(operation, self.size(inputs[0]), depth)
     }
 
     pub(crate) fn entry(&self, node: Node) -> &Entry {
@@ -89,23 +70,70 @@ impl Graph {
         self.push(Operation::Image(image), size, depth)
     }
 
+    /// A straight colour everywhere, with a box of this size.
+    pub fn flood(&mut self, colour: [f32; 4], size: Size) -> Node {
+        let function = Function::Flood { opaque: colour[3] >= 1.0 };
+        self.push(Operation::Pixelwise { function, inputs: Vec::new(), numbers: colour.to_vec() }, size, Depth::Eight)
+    }
+
     /// A CSS colour function.
     pub fn colour(&mut self, input: Node, function: ColourFunction) -> Node {
-        self.push(Operation::Colour(input, function), self.size(input), self.depth(input))
+        self.pixelwise(Function::Colour(function.kind), &[input], &[css::amount(function)])
     }
 
-    /// A fragment shader.
+    /// `amplitude * colour ^ exponent + offset`
+    pub fn gamma(&mut self, input: Node, amplitude: f32, exponent: f32, offset: f32) -> Node {
+        self.pixelwise(Function::Gamma, &[input], &[amplitude, exponent, offset])
+    }
+
+    /// A blur with a standard deviation across and one down.
+    pub fn blur(&mut self, input: Node, deviations: [f32; 2], edges: Edges) -> Node {
+        self.derive(input, Operation::Blur(input, deviations.map(Boxes::for_deviation), edges))
+    }
+
+    /// An unsharp mask. Differences below `threshold`, from 0 to 1, are left alone.
+    pub fn sharpen(&mut self, input: Node, amount: f32, deviation: f32, threshold: f32) -> Node {
+        let edges = if self.entry(input).extent == Rect::of(self.size(input)) { Edges::Repeat } else { Edges::Transparent };
+        let blurred = self.blur(input, [deviation; 2], edges);
+        self.pixelwise(Function::Sharpen, &[input, blurred], &[amount, threshold])
+    }
+
+    /// A picture over its shadow, which has a straight colour.
+    pub fn drop_shadow(&mut self, input: Node, offset: [f32; 2], deviation: f32, colour: [f32; 4]) -> Node {
+        let blurred = self.blur(input, [deviation; 2], Edges::Transparent);
+        // Between pixels the shadow is interpolated. It always is, so that a moving one needs no new code.
+        let [across, down] = offset.map(|offset| [offset.floor() as i32, offset.ceil() as i32]);
+        let [upper, lower] = down.map(|y| {
+            let [left, right] = across.map(|x| self.offset(blurred, [x, y]));
+            self.crossfade(left, right, offset[0] - offset[0].floor())
+        });
+        let moved = self.crossfade(upper, lower, offset[1] - offset[1].floor());
+        let shadow = self.pixelwise(Function::Tint, &[moved], &colour);
+        self.composite(input, shadow, Blend::OVER)
+    }
+
+    /// A picture moved right and down. Its box stays.
+    pub fn offset(&mut self, input: Node, by: [i32; 2]) -> Node {
+        self.derive(input, Operation::Offset(input, by.map(|length| length.clamp(-1 << 28, 1 << 28))))
+    }
+
+    /// `from` when `share` is 0, and `to` when it is 1.
+    pub fn crossfade(&mut self, from: Node, to: Node, share: f32) -> Node {
+        self.pixelwise(Function::Crossfade, &[from, to], &[share])
+    }
+
+    /// A source put on a backdrop. The result has the source's box.
+    pub fn composite(&mut self, source: Node, backdrop: Node, blend: Blend) -> Node {
+        self.pixelwise(Function::Composite(blend), &[source, backdrop], &[])
+    }
+
+    /// A shader.
     pub fn draw(&mut self, draw: Draw) -> Node {
         let (size, depth) = (draw.size, draw.input.map_or(Depth::Eight, |input| self.depth(input)));
-        self.push(Operation::Draw(draw), size, depth)
+        self.push(Operation::Draw(Box::new(draw)), size, depth)
     }
 
-    /// A picture composited over a straight colour.
-    pub fn over(&mut self, input: Node, background: [f32; 4]) -> Node {
-        self.push(Operation::Over(input, background), self.size(input), self.depth(input))
-    }
-
-    /// A picture's size.
+    /// The size of a picture's box.
     pub fn size(&self, node: Node) -> Size {
         self.entry(node).size
     }
@@ -115,15 +143,51 @@ impl Graph {
         self.entry(node).depth
     }
 
-    /// Whether a picture is known to have no transparency.
-    pub(crate) fn is_opaque(&self, mut node: Node) -> bool {
+    /// A picture's box, grown to all that it paints. `mesh` gives what the mesh of a node covers.
+    pub fn ink<E>(&self, node: Node, mut mesh: impl FnMut(Node) -> Result<Rect, E>) -> Result<Rect, E> {
+        let mut extents: Vec<Rect> = Vec::new();
+        for (index, Entry { operation, size, .. }) in self.0[..=node.0].iter().enumerate() {
+            extents.push(match operation {
+                Operation::Draw(draw) if draw.mesh.is_some() => mesh(Node(index))?,
+                Operation::Pixelwise { function: Function::Flood { .. }, .. } => Rect::of(*size),
+                _ => operation.extent(*size, |input| extents[input.0]),
+            });
+        }
+        Ok(extents[node.0].union(Rect::of(self.size(node))))
+    }
+
+    /// Whether a picture is known to have no transparency within its box.
+    pub fn is_opaque(&self, mut node: Node) -> bool {
         loop {
-            match &self.entry(node).operation {
+            node = match &self.entry(node).operation {
                 Operation::Image(image) => return image.is_opaque(),
-                Operation::Draw(draw) => return draw.alpha == Alpha::Opaque,
-                Operation::Colour(_, function) if function.kind == ColourKind::Opacity => return false,
-                Operation::Colour(input, _) | Operation::Over(input, _) => node = *input,
-            }
+                Operation::Draw(draw) => {
+                    return draw.alpha == Alpha::Opaque && draw.mesh.is_none() && !draw.fragment.shader.mixes;
+                }
+                Operation::Blur(input, _, Edges::Repeat) => *input,
+                Operation::Pixelwise { function, inputs, .. } => match function {
+                    Function::Flood { opaque } => return *opaque,
+                    Function::Colour(ColourKind::Opacity) | Function::Tint | Function::Crossfade => return false,
+                    Function::Composite(Blend::Css(_, CompositeOperator::SourceOver)) => inputs[0],
+                    Function::Composite(_) => return false,
+                    Function::Colour(_) | Function::Gamma | Function::Sharpen => inputs[0],
+                },
+                Operation::Offset(..) | Operation::Blur(..) => return false,
+            };
+        }
+    }
+}
+
+impl Operation {
+    fn extent(&self, size: Size, of: impl Fn(Node) -> Rect) -> Rect {
+        match self {
+            Self::Image(_) | Self::Blur(_, _, Edges::Repeat) => Rect::of(size),
+            Self::Pixelwise { function: Function::Flood { .. }, .. } => Rect::EVERYWHERE,
+            Self::Pixelwise { function: Function::Sharpen, inputs, .. } => of(inputs[0]),
+            Self::Pixelwise { inputs, .. } => inputs.iter().map(|&input| of(input)).fold(Rect::default(), Rect::union),
+            Self::Offset(input, by) => of(*input).moved(*by),
+            Self::Blur(input, boxes, Edges::Transparent) => of(*input).grown(boxes.map(|boxes| boxes.reach().cast_signed())),
+            Self::Draw(draw) => draw.extent(),
         }
     }
 }

@@ -3,18 +3,29 @@
 //! A [`Graph`] is built for each frame, with that frame's values in it, and is cheap. Its [`Plan`] fuses nodes into
 //! passes. A pass's code depends only on its [`Recipe`], which holds no size and no value, so a back end compiles each
 //! recipe once however the picture or the parameters change.
+//!
+//! Positions are pixels, from the top left corner of the input's own box. A picture is transparent wherever it has none.
 
+mod blend;
+mod blur;
 mod colour;
 mod css;
-mod fragment;
+mod draw;
 mod graph;
 mod image;
 mod plan;
+mod planner;
 mod recipe;
+mod rect;
+mod shader;
 
-pub use fragment::Fragment;
-pub use graph::{Draw, Graph, Node, Texture};
+pub use blend::{Blend, Equation, Factor, GlBlend, GlFunction};
+pub use blur::{Boxes, Edges, MAX_DEVIATION};
+pub use draw::{Draw, Interpolant, Mesh, MeshGrid, Shading, Texture};
+pub use graph::{Graph, Node};
 pub use image::{Image, MAX_PIXELS, Size, SizeError};
 pub use lasur_ir::Depth;
-pub use plan::{Layer, Pass, Plan, PlanError};
+pub use plan::{Call, Layer, MAX_MESH_SIDE, MeshCalls, Pass, Plan, PlanError, Source, Store, Work};
 pub use recipe::Recipe;
+pub use rect::Rect;
+pub use shader::Optimised;

@@ -1,21 +1,23 @@
 //! The code of a pass: loading, colour functions, shaders, compositing and packing, as one program.
 
+use std::array::from_fn;
 use std::sync::Arc;
 
 use by_address::ByAddress;
-use lasur_css::ColourKind;
-use lasur_glsl::{Alpha, Input};
+use lasur_css::{BlendMode, ColourKind, CompositeOperator};
+use lasur_glsl::{Alpha, Attribute, Input};
 use lasur_ir::{Binding, Builder, Depth, Limit, Program, Rate, Sampler, Type, Value};
 
+use crate::blend::composite;
 use crate::colour::{Colour, map_rgb};
-use crate::{Fragment, css};
+use crate::{Blend, MeshGrid, Optimised, css};
 
-/// How a pass stores its pixels.
+/// How pixels are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Encoding {
     /// Straight, with no colour hidden under transparent pixels.
     Output(Depth),
-    /// Straight, for shaders that may use the four channels as data.
+    /// Straight, as decoded, or for shaders that may use the four channels as data.
     Straight(Depth),
     Premultiplied(Depth),
 }
@@ -24,35 +26,64 @@ pub(crate) enum Encoding {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Reading {
     Unbound,
-    /// The pixel as the stage before left it, unrounded.
-    Own {
-        premultiplied: bool,
-    },
+    /// The pixel of the stage's input, unrounded.
+    Own { premultiplied: bool },
     /// The recipe's sampler of this index.
     Layer(u32),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Stage {
-    Load(Depth),
-    Colour(ColourKind),
-    Draw { fragment: ByAddress<Arc<Fragment>>, alpha: Alpha, readings: Vec<Reading> },
-    Over { opaque: bool },
+pub(crate) struct Shaded {
+    pub(crate) shader: ByAddress<Arc<Optimised>>,
+    pub(crate) readings: Vec<Reading>,
 }
 
-/// All that a pass's code depends on.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Fragment {
+    pub(crate) shaded: Shaded,
+    pub(crate) alpha: Alpha,
+    pub(crate) mix: (BlendMode, CompositeOperator),
+}
+
+/// A function of colours and of numbers that are the same for all pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Function {
+    Flood { opaque: bool },
+    Colour(ColourKind),
+    Gamma,
+    Sharpen,
+    /// A colour, where the input has alpha.
+    Tint,
+    Crossfade,
+    Composite(Blend),
+}
+
+/// One colour of a pass. Its inputs are earlier stages.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Stage {
+    Transparent,
+    Same(usize),
+    Load(Encoding),
+    Rasterised,
+    Function(Function, Vec<usize>),
+    /// It is clipped if the pass is larger than its box.
+    Draw { fragment: Fragment, input: Option<usize>, clipped: bool },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Kind {
+    /// Its outputs are the words of its last stage.
+    Pixels { stages: Vec<Stage>, encoding: Encoding },
+    /// `carried` are the fragment shader's inputs that come from the vertices.
+    Vertices { shaded: Shaded, detached: bool, carried: Vec<Input> },
+    Surface(Fragment),
+}
+
+/// All that a program's code depends on.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Recipe {
-    pub(crate) stages: Vec<Stage>,
+    pub(crate) kind: Kind,
     pub(crate) samplers: Vec<Sampler>,
-    pub(crate) encoding: Encoding,
-}
-
-/// The pixel's centre from the top left corner, and the picture's size.
-struct Place {
-    x: Value,
-    y: Value,
-    size: [Value; 2],
 }
 
 impl Recipe {
@@ -61,38 +92,58 @@ impl Recipe {
         &self.samplers
     }
 
-    /// The depth that it stores.
-    pub fn depth(&self) -> Depth {
-        let (Encoding::Output(depth) | Encoding::Straight(depth) | Encoding::Premultiplied(depth)) = self.encoding;
-        depth
+    /// Its program. If that has a column input and a row input, they are the centre of a cell of its grid.
+    pub fn program(&self) -> Result<Program, Limit> {
+        let b = Builder::new();
+        let writer = Writer { b: &b, samplers: &self.samplers };
+        let outputs = match &self.kind {
+            Kind::Pixels { stages, encoding } => writer.pixels(stages, *encoding),
+            Kind::Vertices { shaded, detached, carried } => writer.vertices(shaded, *detached, carried),
+            Kind::Surface(fragment) => writer.surface(fragment),
+        }?;
+        Ok(b.finish(outputs))
+    }
+}
+
+struct Writer<'a> {
+    b: &'a Builder,
+    samplers: &'a [Sampler],
+}
+
+impl Writer<'_> {
+    fn uniforms<const N: usize>(&self) -> [Value; N] {
+        from_fn(|_| self.b.input(Type::Float, Rate::FRAME))
     }
 
-    /// Its program, whose outputs are a pixel's words. Its one column input and its one row input are the pixel's centre.
-    pub fn program(&self) -> Result<Program, Limit> {
-        let builder = Builder::new();
-        let b = &builder;
-        let uniform = || b.input(Type::Float, Rate::FRAME);
-        let (x, y) = (b.input(Type::Float, Rate::COLUMN), b.input(Type::Float, Rate::ROW));
-        let place = Place { x, y, size: [uniform(), uniform()] };
-        let mut colour = Colour::Premultiplied([b.value(0.0); 4]);
-        for stage in &self.stages {
-            colour = match stage {
-                Stage::Load(depth) => {
+    fn centre(&self) -> [Value; 2] {
+        [Rate::COLUMN, Rate::ROW].map(|rate| self.b.input(Type::Float, rate))
+    }
+
+    fn transparent(&self) -> Colour {
+        Colour::Premultiplied([self.b.value(0.0); 4])
+    }
+
+    fn pixels(&self, stages: &[Stage], encoding: Encoding) -> Result<Vec<Value>, Limit> {
+        let (b, centre) = (self.b, self.centre());
+        let mut colours: Vec<Colour> = Vec::new();
+        for stage in stages {
+            colours.push(match stage {
+                Stage::Transparent => self.transparent(),
+                Stage::Same(input) => colours[*input],
+                Stage::Load(encoding @ (Encoding::Output(depth) | Encoding::Straight(depth) | Encoding::Premultiplied(depth))) => {
                     let words: Vec<_> = (0..depth.words()).map(|_| b.input(Type::Int, Rate::PIXEL)).collect();
-                    Colour::Straight(depth.unpack(b, &words))
+                    let form = if let Encoding::Premultiplied(_) = encoding { Colour::Premultiplied } else { Colour::Straight };
+                    form(depth.unpack(b, &words))
                 }
-                Stage::Colour(kind) => css::apply(b, *kind, uniform(), colour),
-                Stage::Draw { fragment, alpha, readings } => {
-                    self.draw(b, &place, fragment, *alpha, readings, colour)?
+                Stage::Rasterised => Colour::Premultiplied(from_fn(|_| b.input(Type::Float, Rate::PIXEL))),
+                Stage::Function(function, inputs) => self.function(*function, |index| colours[inputs[index]]),
+                Stage::Draw { fragment, input, clipped } => {
+                    self.draw(fragment, centre, input.map_or(self.transparent(), |input| colours[input]), *clipped)?
                 }
-                Stage::Over { opaque } => {
-                    let composite = colour.over(b, Colour::Straight(std::array::from_fn(|_| uniform())));
-                    let [red, green, blue, _] = composite.premultiplied(b);
-                    if *opaque { Colour::Straight([red, green, blue, b.value(1.0)]) } else { composite }
-                }
-            };
+            });
         }
-        let words = match self.encoding {
+        let colour = colours[colours.len() - 1];
+        Ok(match encoding {
             Encoding::Premultiplied(depth) => depth.pack(b, colour.premultiplied(b)),
             Encoding::Straight(depth) => depth.pack(b, colour.straight(b)),
             Encoding::Output(depth) => {
@@ -100,46 +151,126 @@ impl Recipe {
                 let shows = depth.is_above_zero(b, channels[3]);
                 depth.pack(b, channels).into_iter().map(|word| b.select(shows, word, 0)).collect()
             }
-        };
-        Ok(builder.finish(words))
+        })
     }
 
-    fn draw(
-        &self,
-        b: &Builder,
-        place: &Place,
-        fragment: &Fragment,
-        alpha: Alpha,
-        readings: &[Reading],
-        before: Colour,
-    ) -> Result<Colour, Limit> {
-        let inputs = fragment.inputs.iter().zip(fragment.program.inputs()).map(|(input, declared)| match input {
-            Input::X => place.x,
-            Input::Y if fragment.y_up => b.sub(place.size[1], place.y),
-            Input::Y => place.y,
-            _ => b.input(declared.ty, Rate::FRAME),
+    fn function(&self, function: Function, input: impl Fn(usize) -> Colour) -> Colour {
+        let b = self.b;
+        match function {
+            Function::Flood { opaque } => {
+                let [red, green, blue, alpha] = self.uniforms();
+                Colour::Straight([red, green, blue, if opaque { b.value(1.0) } else { alpha }])
+            }
+            Function::Colour(kind) => css::apply(b, kind, self.uniforms::<1>()[0], input(0)),
+            Function::Gamma => css::gamma(b, self.uniforms(), input(0)),
+            Function::Sharpen => css::sharpen(b, self.uniforms(), input(0), input(1)),
+            Function::Tint => {
+                let (tint, alpha) = (Colour::Straight(self.uniforms()).premultiplied(b), input(0).premultiplied(b)[3]);
+                Colour::Premultiplied(tint.map(|channel| b.mul(channel, alpha)))
+            }
+            Function::Crossfade => {
+                let ([share], [from, to]) = (self.uniforms(), [0, 1].map(|index| input(index).premultiplied(b)));
+                Colour::Premultiplied(from_fn(|channel| b.saturate(b.mix(from[channel], to[channel], share))))
+            }
+            Function::Composite(blend) => composite(b, blend, input(0), input(1)),
+        }
+    }
+
+    /// Inlines a shader. `varying` gives those of its inputs that are not the same for the whole frame.
+    fn inline(&self, shaded: &Shaded, own: (Colour, [Value; 2]), varying: impl Fn(Input, Type) -> Value) -> Result<Vec<Value>, Limit> {
+        let (b, shader, (own, size)) = (self.b, &shaded.shader, own);
+        let inputs = shader.inputs.iter().zip(shader.program.inputs()).map(|(&input, declared)| {
+            if declared.rate.is_uniform() { b.input(declared.ty, Rate::FRAME) } else { varying(input, declared.ty) }
         });
         let inputs = inputs.collect();
-        let bindings = readings.iter().map(|&reading| match reading {
-            Reading::Unbound => {
-                Binding::Colour { colour: [0.0, 0.0, 0.0, 1.0].map(|bits| b.value(bits)), size: [b.value(1); 2] }
-            }
+        let bindings = shaded.readings.iter().map(|&reading| match reading {
+            Reading::Unbound => Binding::Colour { colour: [0.0, 0.0, 0.0, 1.0].map(|bits| b.value(bits)), size: [b.value(1); 2] },
             Reading::Own { premultiplied } => Binding::Colour {
-                colour: if premultiplied { before.premultiplied(b) } else { before.straight(b) },
-                size: place.size.map(|side| b.to_int(side)),
+                colour: if premultiplied { own.premultiplied(b) } else { own.straight(b) },
+                size: size.map(|side| b.to_int(side)),
             },
-            Reading::Layer(index) => {
-                Binding::Sampler { index, mipmapped: self.samplers[index as usize].filter.levels.is_some() }
-            }
+            Reading::Layer(index) => Binding::Sampler { index, mipmapped: self.samplers[index as usize].filter.levels.is_some() },
         });
-        let outputs = b.inline(&fragment.program, inputs, &bindings.collect::<Vec<_>>(), fragment.y_up)?;
+        b.inline(&shader.program, inputs, &bindings.collect::<Vec<_>>(), shader.y_up)
+    }
+
+    /// A fragment shader's colour, and whether it was discarded. `varying` counts y from the top.
+    fn shade(&self, fragment: &Fragment, own: (Colour, [Value; 2]), varying: impl Fn(Input, Type) -> Value) -> Result<(Colour, Value), Limit> {
+        let (b, shader) = (self.b, &fragment.shaded.shader);
+        let outputs = self.inline(&fragment.shaded, own, |input, ty| match varying(input, ty) {
+            down if input == Input::Y && shader.y_up => b.sub(own.1[1], down),
+            value => value,
+        })?;
         // As a framebuffer does. It also stops a NaN here.
-        let stored = |channel| b.saturate(b.select(outputs[4], 0.0, channel));
-        let channels = [outputs[0], outputs[1], outputs[2], outputs[3]];
-        Ok(match alpha {
-            Alpha::Premultiplied => Colour::Premultiplied(channels.map(stored)),
-            Alpha::Straight => Colour::Straight(channels.map(stored)),
-            Alpha::Opaque => Colour::Straight(map_rgb([channels[0], channels[1], channels[2], b.value(1.0)], stored)),
-        })
+        let written: [Value; 4] = from_fn(|channel| b.saturate(outputs[channel]));
+        let colour = match fragment.alpha {
+            _ if shader.mixes => {
+                let element = Colour::Premultiplied(from_fn(|channel| outputs[5 + channel])).straight(b);
+                let row = |row: usize| [0, 1, 2, 3].map(|column| outputs[9 + 4 * column + row]);
+                let backdrop = Colour::Straight(from_fn(|channel| b.saturate(b.dot(&row(channel), &element))));
+                composite(b, Blend::Css(fragment.mix.0, fragment.mix.1), Colour::Straight(written), backdrop)
+            }
+            Alpha::Premultiplied => Colour::Premultiplied(written),
+            Alpha::Straight => Colour::Straight(written),
+            Alpha::Opaque => Colour::Straight([written[0], written[1], written[2], b.value(1.0)]),
+        };
+        Ok((colour, outputs[4]))
+    }
+
+    fn draw(&self, fragment: &Fragment, centre: [Value; 2], input: Colour, clipped: bool) -> Result<Colour, Limit> {
+        let (b, origin, size) = (self.b, self.uniforms::<2>(), self.uniforms::<2>());
+        let mut place: [Value; 2] = from_fn(|axis| b.sub(centre[axis], origin[axis]));
+        let mut outside = b.value(false);
+        for axis in (0..2).filter(|_| clipped) {
+            let within = b.clamp(place[axis], 0.5, b.sub(size[axis], 0.5));
+            outside = b.or(outside, b.not(b.equal(within, place[axis])));
+            // A shader may never end far outside its box, but its derivatives need the pixel next to it.
+            place[axis] = b.clamp(place[axis], -0.5, b.add(size[axis], 0.5));
+        }
+        let (colour, discarded) = self.shade(fragment, (input, size), |input, _| place[usize::from(input == Input::Y)])?;
+        // An opaque host shows black where nothing was drawn.
+        let keeps_alpha = fragment.alpha == Alpha::Opaque && !fragment.shaded.shader.mixes;
+        Ok(colour.map(|channels| {
+            let clear = |channel| b.select(b.or(discarded, outside), 0.0, channel);
+            let [red, green, blue, alpha] = map_rgb(channels, clear);
+            [red, green, blue, if keeps_alpha { b.select(outside, 0.0, alpha) } else { clear(alpha) }]
+        }))
+    }
+
+    fn surface(&self, fragment: &Fragment) -> Result<Vec<Value>, Limit> {
+        let b = self.b;
+        let (colour, discarded) = self.shade(fragment, (self.transparent(), self.uniforms()), |input, ty| match input {
+            Input::FrontFacing => b.not(b.iequal(b.input(Type::Int, Rate::PIXEL), 0)),
+            Input::Depth => b.fma(b.input(ty, Rate::PIXEL), 0.5, 0.5),
+            _ => b.input(ty, Rate::PIXEL),
+        })?;
+        let [red, green, blue, alpha] = colour.premultiplied(b);
+        Ok(vec![red, green, blue, b.select(discarded, -1.0, alpha)])
+    }
+
+    fn vertices(&self, shaded: &Shaded, detached: bool, carried: &[Input]) -> Result<Vec<Value>, Limit> {
+        let (b, cell, tiles) = (self.b, self.centre(), self.uniforms::<2>());
+        let [across, down] = cell.map(|centre| b.floor(centre));
+        let (tile, corner) = if detached { (b.floor(b.div(cell[0], 6.0)), b.modulo(across, b.value(6.0))) } else { (across, b.value(0.0)) };
+        let point: [Value; 2] = from_fn(|axis| {
+            let steps = MeshGrid::CORNERS.map(|corner| b.value(corner[axis] as f32));
+            b.add([tile, down][axis], b.pick(&steps, b.to_int(corner)))
+        });
+        let in_a_row = if detached { b.mul(tiles[0], 6.0) } else { b.add(tiles[0], 1.0) };
+        let outputs = self.inline(shaded, (self.transparent(), tiles), |input, _| match input {
+            Input::Attribute(Attribute::Column) => point[0],
+            Input::Attribute(Attribute::Row) => point[1],
+            Input::Attribute(Attribute::TileColumn) => tile,
+            Input::Attribute(Attribute::TileRow) => down,
+            Input::Attribute(Attribute::Corner) => b.add(corner, 1.0),
+            Input::Attribute(Attribute::Index) => b.to_int(b.fma(down, in_a_row, across)),
+            _ => unreachable!("a vertex shader has no {input:?}"),
+        })?;
+        let carried = carried.iter().map(|&input| match input {
+            Input::Varying { word, .. } => outputs[4 + word],
+            Input::TexCoord(axis) => b.div(point[axis as usize], tiles[axis as usize]),
+            _ => unreachable!("{input:?} does not come from the vertices"),
+        });
+        Ok(outputs[..4].iter().copied().chain(carried).collect())
     }
 }

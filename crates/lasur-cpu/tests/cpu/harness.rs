@@ -1,6 +1,6 @@
 //! Runs a program on every back end, and holds them to the same bits.
 
-use lasur_cpu::{Backend, Cancel, Control, Error, Grid, GridProgram, Target, Texture, Tuning};
+use lasur_cpu::{Backend, Cancel, Error, Grid, Source, Staged, Target, Texture, Tuning, View};
 use lasur_ir::{Depth, Program, Sampler, TextureLayout};
 
 /// The evaluator first, then each instruction set that this CPU has, in each tuning.
@@ -52,12 +52,14 @@ impl Scene {
         const GUARD: u32 = 0xdead_beef;
         let samplers: Vec<_> = self.textures.iter().map(|(sampler, _)| *sampler).collect();
         let textures: Vec<_> = self.textures.iter().map(|(_, texture)| texture).collect();
-        let grid = Grid { size: self.size, uniforms: &self.uniforms, source: &self.source, textures: &textures };
+        let pixel_words = self.source.len() / (self.size[0] * self.size[1]);
+        let view = View { words: &self.source, stride: self.size[0] * pixel_words, pixel_words, size: self.size, origin: [0; 2] };
+        let grid = Grid { size: self.size, sources: &[Source::Stored(view)] };
         let outputs = program.outputs().len();
         let (line, stride) = (self.size[0] * outputs, self.size[0] * outputs + 3);
         let mut words = vec![GUARD; stride * (self.size[1] + 4)];
-        let control = Control { cancel, advance: &|_| {} };
-        GridProgram::new(program, &samplers, backend)?.run(grid, Target { words: &mut words, stride }, control)?;
+        let staged = Staged::new(program, &samplers, backend)?;
+        grid.run(&staged.bind(&self.uniforms, &textures, cancel)?, Target { words: &mut words, stride }, &|_| {})?;
         let (picture, below) = words.split_at(stride * self.size[1]);
         assert!(
             picture.chunks(stride).flat_map(|row| &row[line..]).chain(below).all(|&word| word == GUARD),

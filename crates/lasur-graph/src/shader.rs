@@ -1,14 +1,17 @@
-//! A fragment shader, ready to be fused.
+//! A shader, ready to be fused.
 
 use lasur_glsl::{Input, Shader};
 use lasur_ir::{Axis, Limit, Op, Primitive, Program, Sampling, Value, optimise};
 
-/// A fragment shader whose value-changing rewrites are done.
+use crate::Interpolant;
+
+/// A shader whose value-changing rewrites are done.
 #[derive(Debug)]
-pub struct Fragment {
+pub struct Optimised {
     pub(crate) program: Program,
     pub(crate) inputs: Vec<Input>,
     pub(crate) y_up: bool,
+    pub(crate) mixes: bool,
     /// For each sampler, how its texels are read.
     pub(crate) reads: Vec<Reads>,
 }
@@ -22,22 +25,43 @@ pub(crate) enum Reads {
     Anywhere,
 }
 
-impl Fragment {
+impl Optimised {
     /// Optimises a compiled shader.
     pub fn new(shader: &Shader) -> Result<Self, Limit> {
         let program = optimise(&shader.program)?;
-        let mut fragment = Self { program, inputs: shader.inputs.clone(), y_up: shader.y_up, reads: Vec::new() };
+        let mut optimised = Self { program, inputs: shader.inputs.clone(), y_up: shader.y_up, mixes: shader.mixes, reads: Vec::new() };
         let mut reads = vec![Reads::Nowhere; shader.samplers.len()];
-        for (sampler, inst) in fragment.program.samples() {
+        for (sampler, inst) in optimised.program.samples() {
             let reads = &mut reads[sampler as usize];
-            *reads = match (std::mem::replace(reads, Reads::Anywhere), fragment.own_position(inst.op, &inst.args)) {
+            *reads = match (std::mem::replace(reads, Reads::Anywhere), optimised.own_position(inst.op, &inst.args)) {
                 (Reads::Nowhere, Some(sides)) => Reads::OwnPosition(sides),
                 (Reads::OwnPosition(before), Some(sides)) if before == sides => Reads::OwnPosition(sides),
                 _ => Reads::Anywhere,
             };
         }
-        fragment.reads = reads;
-        Ok(fragment)
+        optimised.reads = reads;
+        Ok(optimised)
+    }
+
+    /// On a mesh: the inputs that vertices must carry after their position, and what each pixel input is.
+    pub(crate) fn interpolants(&self) -> (Vec<Input>, Vec<Interpolant>) {
+        let mut carried = Vec::new();
+        let interpolants = self.inputs.iter().filter_map(|&input| {
+            let word = 4 + carried.len();
+            carried.extend(matches!(input, Input::Varying { .. } | Input::TexCoord(_)).then_some(input));
+            Some(match input {
+                Input::Varying { flat: true, .. } => Interpolant::Flat(word),
+                Input::Varying { .. } | Input::TexCoord(_) => Interpolant::Smooth(word),
+                Input::X => Interpolant::X,
+                Input::Y => Interpolant::Y,
+                Input::FrontFacing => Interpolant::FrontFacing,
+                Input::Depth => Interpolant::Depth,
+                Input::InverseW => Interpolant::InverseW,
+                _ => return None,
+            })
+        });
+        let interpolants = interpolants.collect();
+        (carried, interpolants)
     }
 
     fn input(&self, value: Value) -> Option<usize> {

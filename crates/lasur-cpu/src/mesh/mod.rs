@@ -1,0 +1,81 @@
+//! Draws a mesh: depth test LESS, source-over blending in the triangles' order, and an antialiased outline.
+//!
+//! Triangles are clipped and binned into tiles. Within a tile, their rows are laid end to end in a list, so that the
+//! fragment shader runs on full lanes however small they are. Its results are then blended back in order.
+
+mod geometry;
+mod spans;
+mod tile;
+
+use lasur_graph::{Interpolant, Rect};
+
+pub(crate) use self::geometry::Geometry;
+use self::geometry::SUBPIXELS;
+pub(crate) use self::tile::Tile;
+use crate::{Bound, Error};
+
+pub(crate) const TILE_WIDTH: usize = 128;
+pub(crate) const TILE_HEIGHT: usize = 16;
+
+/// The most times that triangles may meet tiles. Scattered vertices could otherwise ask for days of work.
+pub(crate) const MAX_BINNED: usize = 1 << 25;
+
+/// The triangles that may touch a tile, in drawing order.
+#[derive(Clone, Default)]
+struct Bin {
+    triangles: Vec<u32>,
+    /// Whether one faces backwards, and whether one faces forwards.
+    facings: [bool; 2],
+    has_border: bool,
+}
+
+impl Bin {
+    /// Where a mesh ends or folds over, pixels are partly covered. Elsewhere one sample is enough.
+    fn has_outline(&self) -> bool {
+        self.has_border || self.facings == [true; 2]
+    }
+}
+
+/// A mesh that is ready to be drawn, tile by tile.
+pub struct Raster<'a> {
+    geometry: Geometry,
+    fragment: Bound<'a>,
+    interpolants: &'a [Interpolant],
+    /// Where the mesh's box starts in the picture.
+    origin: [i32; 2],
+    /// What may be drawn, in the picture.
+    visible: Rect,
+    bins: Vec<Bin>,
+    tiles_across: usize,
+}
+
+impl<'a> Raster<'a> {
+    pub(crate) fn new(geometry: Geometry, fragment: Bound<'a>, interpolants: &'a [Interpolant], origin: [i32; 2], picture: Rect) -> Result<Self, Error> {
+        const TILE: [i32; 2] = [TILE_WIDTH as i32, TILE_HEIGHT as i32];
+        let visible = geometry.extent.moved(origin).intersect(picture);
+        let tiles_across = (picture.end[0] as usize).div_ceil(TILE_WIDTH);
+        let mut bins = vec![Bin::default(); tiles_across * (picture.end[1] as usize).div_ceil(TILE_HEIGHT)];
+        let mut binned = 0;
+        for (triangle, index) in geometry.triangles.iter().zip(0..) {
+            let [least, greatest] = geometry.span_of(triangle);
+            let pixels = Rect { start: least.map(|fixed| fixed.div_euclid(SUBPIXELS)), end: greatest.map(|fixed| fixed.div_euclid(SUBPIXELS) + 1) };
+            let pixels = pixels.moved(origin).intersect(visible);
+            if pixels.is_empty() {
+                continue;
+            }
+            let [columns, rows] = [0, 1].map(|axis| (pixels.start[axis] / TILE[axis]) as usize..=((pixels.end[axis] - 1) / TILE[axis]) as usize);
+            for row in rows {
+                for bin in &mut bins[row * tiles_across..][columns.clone()] {
+                    bin.triangles.push(index);
+                    bin.facings[usize::from(triangle.is_front)] = true;
+                    bin.has_border |= triangle.on_border;
+                    binned += 1;
+                }
+            }
+            if binned > MAX_BINNED {
+                return Err(Error::Overdraw);
+            }
+        }
+        Ok(Self { geometry, fragment, interpolants, origin, visible, bins, tiles_across })
+    }
+}

@@ -1,0 +1,149 @@
+//! A shader at work: on a picture's pixels, or on a mesh.
+
+use std::sync::Arc;
+
+use lasur_css::{BlendMode, CompositeOperator};
+use lasur_glsl::{Alpha, Input};
+use lasur_ir::{Filter, Wrap};
+
+use crate::shader::Reads;
+use crate::{Node, Optimised, Rect, Size};
+
+/// A picture's box as a shader's sampler reads it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Texture {
+    /// The picture.
+    pub node: Node,
+    /// Across and down.
+    pub wrap: [Wrap; 2],
+    /// Between texels and levels.
+    pub filter: Filter,
+    /// Whether the shader gets colour multiplied by alpha.
+    pub premultiplied: bool,
+}
+
+/// A shader with all that it reads.
+#[derive(Clone, Debug)]
+pub struct Shading {
+    /// The shader.
+    pub shader: Arc<Optimised>,
+    /// The words of each of its uniforms. Any that are missing are zero.
+    pub uniforms: Vec<Vec<u32>>,
+    /// What each of its samplers reads. One with none gives opaque black, as in WebGL.
+    pub textures: Vec<Option<Texture>>,
+}
+
+/// How a box is cut into tiles of two triangles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MeshGrid {
+    /// Columns and rows, at least one of each.
+    pub tiles: [u32; 2],
+    /// Whether each triangle has vertices of its own.
+    pub detached: bool,
+}
+
+impl MeshGrid {
+    /// Where a tile's six corners lie, across and down, in drawing order.
+    pub const CORNERS: [[u32; 2]; 6] = [[0, 0], [1, 0], [1, 1], [0, 0], [1, 1], [0, 1]];
+
+    /// The vertex shader runs over a grid of this width and height, in the order of the vertices' numbers.
+    pub fn vertices(self) -> [u32; 2] {
+        let [columns, rows] = self.tiles;
+        if self.detached { [6 * columns, rows] } else { [columns + 1, rows + 1] }
+    }
+}
+
+/// A mesh over a box, and the shader that moves it.
+#[derive(Clone, Debug)]
+pub struct Mesh {
+    /// The vertex shader.
+    pub vertex: Shading,
+    /// Its tiles.
+    pub grid: MeshGrid,
+}
+
+/// A fragment shader run over a box, or over a mesh.
+#[derive(Clone, Debug)]
+pub struct Draw {
+    /// The fragment shader.
+    pub fragment: Shading,
+    /// The mesh, if there is a vertex shader.
+    pub mesh: Option<Mesh>,
+    /// The size of its box.
+    pub size: Size,
+    /// How its output is read, unless it mixes.
+    pub alpha: Alpha,
+    /// How `css_MixColor` meets the element, if the shader mixes.
+    pub mix: (BlendMode, CompositeOperator),
+    /// The picture that it filters, if any. If it reads that only at each pixel's own position, no layer is made.
+    pub input: Option<Node>,
+}
+
+/// What the rasteriser gives a fragment shader for each pixel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interpolant {
+    /// This word of a vertex, interpolated in perspective.
+    Smooth(usize),
+    /// This word of the triangle's last vertex.
+    Flat(usize),
+    /// The pixel's centre across the box.
+    X,
+    /// The pixel's centre down the box.
+    Y,
+    /// Not zero if the triangle is clockwise on the picture.
+    FrontFacing,
+    /// From -1 at the near plane to 1 at the far one.
+    Depth,
+    /// One over the clip coordinate w.
+    InverseW,
+}
+
+impl Draw {
+    /// Its shaders.
+    pub(crate) fn shadings(&self) -> impl Iterator<Item = &Shading> {
+        self.mesh.iter().map(|mesh| &mesh.vertex).chain([&self.fragment])
+    }
+
+    /// How far it may paint. A mesh has room to turn about, or to move by its own size, and a stray vertex no more.
+    pub(crate) fn extent(&self) -> Rect {
+        let [width, height] = self.size.sides().map(u32::cast_signed);
+        let margin = [width, height].map(|side| side.max(width.max(height) - side / 2));
+        Rect::of(self.size).grown(if self.mesh.is_some() { margin } else { [0; 2] })
+    }
+
+    /// An input's bits, if they are the same for the whole frame.
+    pub(crate) fn word(&self, shading: &Shading, input: Input) -> Option<u32> {
+        let tiles = self.mesh.as_ref().map_or([1; 2], |mesh| mesh.grid.tiles);
+        let number = match input {
+            Input::Width => self.size.width(),
+            Input::Height => self.size.height(),
+            Input::MeshColumns => tiles[0],
+            Input::MeshRows => tiles[1],
+            Input::Uniform { index, component } => {
+                return Some(shading.uniforms.get(index).and_then(|words| words.get(component)).copied().unwrap_or(0));
+            }
+            _ => return None,
+        };
+        Some((number as f32).to_bits())
+    }
+
+    /// A shader's frame inputs.
+    pub(crate) fn words<'a>(&'a self, shading: &'a Shading) -> impl Iterator<Item = u32> + 'a {
+        shading.shader.inputs.iter().filter_map(|&input| self.word(shading, input))
+    }
+
+    /// Whether a sampler of the fragment shader needs nothing of its input but the pixel that is being drawn.
+    pub(crate) fn reads_own_position(&self, sampler: usize, texture: Texture, input_size: Size) -> bool {
+        let shader = &self.fragment.shader;
+        let is_input = self.mesh.is_none() && Some(texture.node) == self.input && input_size == self.size;
+        is_input
+            && match &shader.reads[sampler] {
+                Reads::Nowhere => true,
+                Reads::OwnPosition(sides) => sides.iter().all(|&(input, axis)| {
+                    let side = self.size.sides()[axis as usize] as f32;
+                    self.word(&self.fragment, shader.inputs[input]) == Some(side.to_bits())
+                }),
+                Reads::Anywhere => false,
+            }
+    }
+}

@@ -1,0 +1,69 @@
+//! A region of pixels.
+
+use crate::{Size, SizeError};
+
+/// Further than any picture reaches, and near enough that sums do not overflow.
+const FAR: i32 = 1 << 29;
+
+/// The pixels from `start` up to `end`, across and down.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Rect {
+    /// The left and top.
+    pub start: [i32; 2],
+    /// One past the right and bottom.
+    pub end: [i32; 2],
+}
+
+impl Rect {
+    pub(crate) const EVERYWHERE: Self = Self { start: [-FAR; 2], end: [FAR; 2] };
+
+    /// The box of a picture of this size.
+    pub fn of(size: Size) -> Self {
+        Self { start: [0; 2], end: size.sides().map(u32::cast_signed) }
+    }
+
+    /// Its width and height.
+    pub fn sides(self) -> [u32; 2] {
+        [0, 1].map(|axis| (self.end[axis] - self.start[axis]).max(0).cast_unsigned())
+    }
+
+    /// Its size, if a picture may have that.
+    pub fn size(self) -> Result<Size, SizeError> {
+        Size::new(self.sides()[0], self.sides()[1])
+    }
+
+    /// Whether it has no pixels.
+    pub fn is_empty(self) -> bool {
+        self.sides().contains(&0)
+    }
+
+    fn combine(self, other: Self, start: fn(i32, i32) -> i32, end: fn(i32, i32) -> i32) -> Self {
+        Self {
+            start: [0, 1].map(|axis| start(self.start[axis], other.start[axis]).clamp(-FAR, FAR)),
+            end: [0, 1].map(|axis| end(self.end[axis], other.end[axis]).clamp(-FAR, FAR)),
+        }
+    }
+
+    /// The least region that holds both.
+    pub fn union(self, other: Self) -> Self {
+        match (self.is_empty(), other.is_empty()) {
+            (true, _) => other,
+            (_, true) => self,
+            _ => self.combine(other, i32::min, i32::max),
+        }
+    }
+
+    /// What both hold.
+    pub fn intersect(self, other: Self) -> Self {
+        self.combine(other, i32::max, i32::min)
+    }
+
+    /// The same region, further right and down.
+    pub fn moved(self, by: [i32; 2]) -> Self {
+        self.combine(Self { start: by, end: by }, i32::saturating_add, i32::saturating_add)
+    }
+
+    pub(crate) fn grown(self, by: [i32; 2]) -> Self {
+        if self.is_empty() { self } else { self.combine(Self { start: by, end: by }, i32::saturating_sub, i32::saturating_add) }
+    }
+}
