@@ -1,4 +1,4 @@
-//! Compiles a GLSL ES 1.00 or 3.00 fragment shader, in the dialect of its usual host, to Lasur's IR.
+//! Compiles a GLSL ES 1.00 or 3.00 vertex or fragment shader, in the dialect of its usual host, to Lasur's IR.
 //!
 //! ```
 //! use lasur_diagnostic::SourceText;
@@ -38,16 +38,24 @@ use context::{Context, Outcome};
 pub use host::{Dialect, Frame, HostValue, UnknownDialect};
 pub use limits::MAX_SOURCE_BYTES;
 use parse::Parser;
-pub use shader::{Alpha, DefaultValue, DefaultWrap, Input, Sampler, Shader, Uniform};
+pub use shader::{Alpha, Attribute, DefaultValue, DefaultWrap, Input, Sampler, Shader, Stage, Uniform, Varying};
 pub use types::{Scalar, Shape};
 
 /// How to read a shader.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Options {
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options<'a> {
     /// The dialect, or `None` to find it from the text.
     pub dialect: Option<Dialect>,
     /// What the shader is used for.
     pub role: Role,
+    /// The stage that it must be for, or `None` to go by what it writes.
+    pub stage: Option<Stage>,
+    /// For a vertex shader: whether each tile of the mesh has vertices of its own.
+    pub detached: bool,
+    /// For a fragment shader on a mesh: the vertex shader, which may be [`default_vertex_shader`].
+    pub vertex: Option<&'a Shader>,
+    /// For a fragment shader: whether it is inside `mix()`.
+    pub mix: bool,
 }
 
 /// What a shader is used for, which decides a plain `main`'s axes and alpha.
@@ -56,7 +64,7 @@ pub enum Role {
     /// It draws a picture of its own, as in WebGL.
     #[default]
     Source,
-    /// It is the fragment shader of a `custom()` filter.
+    /// It is a shader of a `custom()` filter.
     Filter,
 }
 
@@ -76,11 +84,15 @@ impl Includes for NoIncludes {
     }
 }
 
-/// Compiles a fragment shader.
+/// Compiles a shader.
 ///
 /// # Errors
 /// Every mistake that was found, with any warnings among them.
-pub fn compile(source: Arc<SourceText>, options: &Options, includes: &mut dyn Includes) -> Result<Shader, Diagnostics> {
+pub fn compile(
+    source: Arc<SourceText>,
+    options: &Options<'_>,
+    includes: &mut dyn Includes,
+) -> Result<Shader, Diagnostics> {
     let mut context = Context::new();
     let shader = run_stages(&mut context, source, options, includes);
     let diagnostics = context.finish();
@@ -90,10 +102,25 @@ pub fn compile(source: Arc<SourceText>, options: &Options, includes: &mut dyn In
     }
 }
 
+/// The vertex shader of a mesh that has none. It leaves the mesh flat, and has no varyings.
+pub fn default_vertex_shader() -> Shader {
+    built_in(include_str!("host/library/default.vert"), None)
+}
+
+/// The fragment shader of a mesh that has none. It draws the element unchanged, after any vertex shader.
+pub fn default_fragment_shader() -> Shader {
+    built_in(include_str!("host/library/default.frag"), Some(&default_vertex_shader()))
+}
+
+fn built_in(text: &str, vertex: Option<&Shader>) -> Shader {
+    let options = Options { dialect: Some(Dialect::Plain), role: Role::Filter, vertex, ..Options::default() };
+    compile(SourceText::new("<default>", text), &options, &mut NoIncludes).expect("the default shaders are valid")
+}
+
 fn run_stages(
     context: &mut Context,
     source: Arc<SourceText>,
-    options: &Options,
+    options: &Options<'_>,
     includes: &mut dyn Includes,
 ) -> Outcome<Shader> {
     let text = preprocess::preprocess(context, source.clone(), options.dialect, includes)?;

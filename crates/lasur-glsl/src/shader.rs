@@ -1,16 +1,26 @@
 //! A compiled shader, and what its driver must supply.
 
 use lasur_diagnostic::{Diagnostic, Location};
-use lasur_ir::{Filter, Program, Wrap};
+use lasur_ir::{Axis, Filter, Program, Wrap};
 
 use crate::lower::Lowered;
 use crate::{Dialect, HostValue, Role, Shape, host};
 
-/// A compiled fragment shader.
+/// A compiled shader.
 #[derive(Clone, Debug)]
 pub struct Shader {
-    /// Its outputs are red, green, blue and alpha as floats, then whether the fragment was discarded.
+    /// A fragment shader's outputs are red, green, blue and alpha as floats, then whether the fragment was discarded;
+    /// see also `mixes`. A vertex shader's are x, y, z and w, with y = -w on the top edge, then the words of `varyings`.
     pub program: Program,
+    /// The stage that it is for.
+    pub stage: Stage,
+    /// What a vertex shader hands on.
+    pub varyings: Vec<Varying>,
+    /// Whether the colour is `css_MixColor`, with straight alpha. After the discard flag there then come the element's
+    /// premultiplied red, green, blue and alpha, and the 16 words of `css_ColorMatrix` in column order.
+    pub mixes: bool,
+    /// Whether it mixes, and spells the colour `css_BlendColor`. Outside `mix()`, that multiplies the element.
+    pub writes_blend_colour: bool,
     /// The meaning of each of the program's inputs.
     pub inputs: Vec<Input>,
     /// Every uniform that the shader or its host declares, but for samplers.
@@ -28,7 +38,49 @@ pub struct Shader {
     pub(crate) role: Role,
 }
 
-/// What one of the program's inputs stands for. Texture coordinates are `X / Width` and `Y / Height`.
+/// What a shader computes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Stage {
+    /// The place of each vertex of a mesh.
+    Vertex,
+    /// The colour of each pixel.
+    #[default]
+    Fragment,
+}
+
+/// A scalar, vector or matrix that a vertex shader hands to the fragment shader.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Varying {
+    /// Its whole path, such as `shade`, `taps[2]` or `light.colour`.
+    pub name: String,
+    /// Its type.
+    pub shape: Shape,
+    /// Whether a triangle has one vertex's value all over. Integers always do.
+    pub flat: bool,
+    /// Whether the vertex shader assigns to it. If not, it is zero.
+    pub is_written: bool,
+    /// Its declaration.
+    pub location: Location,
+}
+
+/// What is known of a vertex. All but `Index` are floats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Attribute {
+    /// Its grid point's column, from 0 on the left.
+    Column,
+    /// Its grid point's row, from 0 on top.
+    Row,
+    /// Its tile's column, on a detached mesh.
+    TileColumn,
+    /// Its tile's row, on a detached mesh.
+    TileRow,
+    /// Which of its tile's corners it is, from 1 to 6, on a detached mesh.
+    Corner,
+    /// `gl_VertexID`, an integer.
+    Index,
+}
+
+/// What one of the program's inputs stands for. Off a mesh, texture coordinates are `X / Width` and `Y / Height`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Input {
     /// `gl_FragCoord.x`: the column plus a half.
@@ -46,6 +98,27 @@ pub enum Input {
         /// The word, with matrices in column order.
         component: usize,
     },
+    /// In a vertex shader, a fact about the vertex.
+    Attribute(Attribute),
+    /// The tiles across the mesh, as a float.
+    MeshColumns,
+    /// The tiles down the mesh, as a float.
+    MeshRows,
+    /// On a mesh, one word of a varying.
+    Varying {
+        /// The place among all the words of the vertex shader's [`Shader::varyings`].
+        word: usize,
+        /// Whether it is not interpolated.
+        flat: bool,
+    },
+    /// On a mesh, the interpolated `a_texCoord`, with y running down whatever the shader's axes.
+    TexCoord(Axis),
+    /// On a mesh, `gl_FrontFacing`.
+    FrontFacing,
+    /// On a mesh, `gl_FragCoord.z`.
+    Depth,
+    /// On a mesh, `gl_FragCoord.w`.
+    InverseW,
 }
 
 /// The meaning of a shader's fourth output.
@@ -92,6 +165,8 @@ pub struct Sampler {
     pub is_read: bool,
     /// Whether it gets the host's first input: the picture that is filtered.
     pub is_input: bool,
+    /// Whether it gets the element as it was before any filter.
+    pub is_content: bool,
     /// Whether its host fills it with an earlier frame or pass.
     pub is_feedback: bool,
     /// Its host's wrap mode.
@@ -102,6 +177,13 @@ pub struct Sampler {
     pub premultiplied: bool,
     /// Its declaration, unless the host makes that.
     pub location: Option<Location>,
+}
+
+impl Sampler {
+    /// Whether it is the one through which `mix()` and the default shader read the element. No parameter can set it.
+    pub fn is_hidden(&self) -> bool {
+        self.name == host::ELEMENT
+    }
 }
 
 /// A host's rule for a texture's wrap mode.
@@ -140,7 +222,21 @@ impl Shader {
         samplers.iter_mut().zip(samplers_read).for_each(|(sampler, is_read)| sampler.is_read = is_read);
         let y_up = role == Role::Source || dialect != Dialect::Plain;
         let (alpha, warnings) = (Alpha::Premultiplied, Vec::new());
-        let mut shader = Self { program, inputs, uniforms, samplers, dialect, y_up, alpha, warnings, role };
+        let mut shader = Self {
+            program,
+            stage: Stage::Fragment,
+            varyings: Vec::new(),
+            mixes: false,
+            writes_blend_colour: false,
+            inputs,
+            uniforms,
+            samplers,
+            dialect,
+            y_up,
+            alpha,
+            warnings,
+            role,
+        };
         shader.choose_input(|_| false);
         shader
     }

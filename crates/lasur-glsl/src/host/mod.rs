@@ -8,6 +8,6 @@ mod values;
 pub use dialect::{Dialect, Survey, UnknownDialect, is_bare_main};
 pub use library::{library_for, parse_library};
 pub use names::{
-    Implicit, always_declared, bind_uniforms, implicit, implicit_names, is_input_name, new_sampler, varying,
+    ELEMENT, Implicit, always_declared, bind_uniforms, implicit, implicit_names, is_input_name, new_sampler, varying,
 };
 pub use values::{Frame, HostValue};

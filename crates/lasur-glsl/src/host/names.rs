@@ -21,6 +21,9 @@ pub enum Implicit {
     Constant(Scalar, f64),
 }
 
+/// The sampler that always holds the element.
+pub const ELEMENT: &str = "lasur_Element";
+
 const DRAW_BUFFERS: u32 = 4;
 
 const fn uniform(ty: Type) -> Implicit {
@@ -168,7 +171,8 @@ pub fn new_sampler(dialect: Dialect, name: String, location: Option<Location>) -
         _ => (clamp, Filter::LINEAR),
     };
     let premultiplied = matches!(dialect, Dialect::Plain | Dialect::GlTransitions | Dialect::Three);
-    Sampler { name, is_read: false, is_input: false, is_feedback, wrap, filter, premultiplied, location }
+    let is_content = name == "u_contentTexture";
+    Sampler { name, is_read: false, is_input: false, is_content, is_feedback, wrap, filter, premultiplied, location }
 }
 
 /// Gives the uniforms that have a host's name, and a type to match, that host's value as their default.

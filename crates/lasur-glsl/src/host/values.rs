@@ -21,12 +21,14 @@ pub struct Frame<'a> {
     pub mouse: Option<[f32; 4]>,
     /// The width and height of each of [`Shader::samplers`](crate::Shader::samplers). A missing one counts as 0 by 0.
     pub sampler_sizes: &'a [[u32; 2]],
+    /// The mesh's columns and rows of tiles.
+    pub mesh: [u32; 2],
 }
 
 impl Frame<'_> {
-    /// The frame at time 0 of 30 a second, with no pointer and no textures.
+    /// The frame at time 0 of 30 a second, with no pointer, no textures and a mesh of one tile.
     pub fn first(size: [u32; 2]) -> Self {
-        Self { size, time: 0.0, number: 0, fps: 30.0, progress: 0.0, mouse: None, sampler_sizes: &[] }
+        Self { size, time: 0.0, number: 0, fps: 30.0, progress: 0.0, mouse: None, sampler_sizes: &[], mesh: [1, 1] }
     }
 }
 

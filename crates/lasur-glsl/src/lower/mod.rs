@@ -133,14 +133,14 @@ impl<'a> Lowering<'a> {
     fn input(&mut self, input: Input) -> Value {
         *self.input_values.entry(input).or_insert_with(|| {
             self.inputs.push(input);
-            match input {
-                Input::X => self.b.input(lasur_ir::Type::Float, Rate::COLUMN),
-                Input::Y => self.b.input(lasur_ir::Type::Float, Rate::ROW),
-                Input::Width | Input::Height => self.b.input(lasur_ir::Type::Float, Rate::FRAME),
-                Input::Uniform { index, .. } => {
-                    self.b.input(self.module.uniforms[index].shape.scalar.in_ir(), Rate::FRAME)
-                }
-            }
+            let (ty, rate) = match input {
+                Input::X => (Scalar::Float, Rate::COLUMN),
+                Input::Y => (Scalar::Float, Rate::ROW),
+                Input::Width | Input::Height | Input::MeshColumns | Input::MeshRows => (Scalar::Float, Rate::FRAME),
+                Input::Uniform { index, .. } => (self.module.uniforms[index].shape.scalar, Rate::FRAME),
+                _ => (Scalar::Float, Rate::PIXEL),
+            };
+            self.b.input(ty.in_ir(), rate)
         })
     }
 
