@@ -19,6 +19,7 @@ pub struct Reported;
 pub type Outcome<T> = Result<T, Reported>;
 
 /// A diagnostic whose place has not been looked up yet.
+#[derive(Clone)]
 pub struct Note {
     severity: Severity,
     span: Option<Span>,

@@ -27,6 +27,7 @@ mod parse;
 mod preprocess;
 mod shader;
 mod source;
+mod stage;
 mod tree;
 mod types;
 
@@ -46,7 +47,7 @@ pub use types::{Scalar, Shape};
 pub struct Options<'a> {
     /// The dialect, or `None` to find it from the text.
     pub dialect: Option<Dialect>,
-    /// What the shader is used for.
+    /// What the shader is used for. On a mesh, and in `mix()`, it is always [`Role::Filter`].
     pub role: Role,
     /// The stage that it must be for, or `None` to go by what it writes.
     pub stage: Option<Stage>,
@@ -130,15 +131,23 @@ fn run_stages(
     let items = if is_bare { parser.bare_main() } else { parser.file() }?;
     drop(text);
 
+    let stage = stage::find(context, &ast, options, &source.name)?;
     let survey = host::Survey::new(context, &ast, &items);
-    let dialect =
-        options.dialect.unwrap_or_else(|| if is_bare { Dialect::Twigl } else { survey.dialect(options.role) });
+    let mix = stage == Stage::Fragment && (options.mix || survey.mixes_unasked());
+    let writes_blend_colour = mix && survey.uses("css_BlendColor");
+    let role = if stage == Stage::Vertex || mix || options.vertex.is_some() { Role::Filter } else { options.role };
+    let dialect = options.dialect.unwrap_or_else(|| match stage {
+        Stage::Vertex => survey.vertex_dialect(),
+        Stage::Fragment if is_bare => Dialect::Twigl,
+        Stage::Fragment => survey.dialect(role),
+    });
     let needed = host::library_for(dialect, &survey);
     let library = host::parse_library(context, &mut ast, &needed)?;
 
-    let (mut module, entry) = check::check(context, &ast, &library, &items, dialect, &source.name)?;
+    let vertex = options.vertex.filter(|_| stage == Stage::Fragment);
+    let options = Options { stage: Some(stage), role, mix, vertex, ..*options };
+    let (module, entry) = check::check(context, &ast, &library, &items, dialect, options, &source.name)?;
     drop((ast, items));
     let lowered = lower::lower(context, &module, &entry)?;
-    let (uniforms, samplers) = (std::mem::take(&mut module.uniforms), std::mem::take(&mut module.samplers));
-    Ok(Shader::new(lowered, uniforms, samplers, dialect, options.role))
+    Ok(Shader { writes_blend_colour, ..Shader::new(lowered, module, dialect, &options) })
 }

@@ -21,8 +21,11 @@ pub(crate) const MAX_SCALARS: u32 = 1 << 20;
 /// Scalars in all uniforms together.
 pub(crate) const MAX_UNIFORM_SCALARS: usize = 1 << 16;
 
-/// Bytes in the whole path of a uniform.
+/// Bytes in the whole path of a uniform or a varying.
 pub(crate) const MAX_UNIFORM_NAME: usize = 1024;
+
+/// Scalars in all varyings together.
+pub(crate) const MAX_VARYING_WORDS: usize = 256;
 
 /// Functions of one name.
 pub(crate) const MAX_OVERLOADS: usize = 256;

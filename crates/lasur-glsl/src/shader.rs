@@ -4,7 +4,8 @@ use lasur_diagnostic::{Diagnostic, Location};
 use lasur_ir::{Axis, Filter, Program, Wrap};
 
 use crate::lower::Lowered;
-use crate::{Dialect, HostValue, Role, Shape, host};
+use crate::tree::{Module, VariableId};
+use crate::{Dialect, HostValue, Options, Role, Shape, host};
 
 /// A compiled shader.
 #[derive(Clone, Debug)]
@@ -209,33 +210,36 @@ impl DefaultWrap {
 impl Shader {
     pub(crate) fn new(
         Lowered { program, inputs, samplers_read }: Lowered,
-        mut uniforms: Vec<Uniform>,
-        mut samplers: Vec<Sampler>,
+        module: Module,
         dialect: Dialect,
-        role: Role,
+        options: &Options<'_>,
     ) -> Self {
+        let complete = |(variable, varying): &(VariableId, Varying)| Varying {
+            is_written: module[*variable].is_written,
+            ..varying.clone()
+        };
+        let varyings = module.varyings.iter().map(complete).collect();
+        let Module { mut uniforms, mut samplers, stage, y_up, .. } = module;
         for input in &inputs {
             if let Input::Uniform { index, .. } = *input {
                 uniforms[index].is_read = true;
             }
         }
         samplers.iter_mut().zip(samplers_read).for_each(|(sampler, is_read)| sampler.is_read = is_read);
-        let y_up = role == Role::Source || dialect != Dialect::Plain;
-        let (alpha, warnings) = (Alpha::Premultiplied, Vec::new());
         let mut shader = Self {
             program,
-            stage: Stage::Fragment,
-            varyings: Vec::new(),
-            mixes: false,
+            stage,
+            varyings,
+            mixes: options.mix,
             writes_blend_colour: false,
             inputs,
             uniforms,
             samplers,
             dialect,
             y_up,
-            alpha,
-            warnings,
-            role,
+            alpha: Alpha::Premultiplied,
+            warnings: Vec::new(),
+            role: options.role,
         };
         shader.choose_input(|_| false);
         shader
@@ -246,21 +250,25 @@ impl Shader {
     /// It is one with a host's name for the input, or else the only one left. `alpha` and the uniforms that hold
     /// the input's size follow. [`compile`](crate::compile) has done this for no samplers given.
     pub fn choose_input(&mut self, is_given: impl Fn(&Sampler) -> bool) {
-        let is_free = |sampler: &Sampler| !sampler.is_feedback && !is_given(sampler);
+        let is_free = |sampler: &Sampler| {
+            !sampler.is_feedback && !sampler.is_content && !sampler.is_hidden() && !is_given(sampler)
+        };
         let named = |sampler: &Sampler| is_free(sampler) && host::is_input_name(&sampler.name);
         let read = |sampler: &Sampler| is_free(sampler) && sampler.is_read;
         let is_lone = self.dialect != Dialect::GlTransitions
             && !self.samplers.iter().any(|sampler| sampler.is_read && host::is_input_name(&sampler.name))
             && self.samplers.iter().filter(|sampler| read(sampler)).count() == 1;
         for sampler in &mut self.samplers {
-            sampler.is_input = if is_lone { read(sampler) } else { named(sampler) };
+            sampler.is_input = sampler.is_hidden() || if is_lone { read(sampler) } else { named(sampler) };
         }
-        let reads_input = self.samplers.iter().any(|sampler| sampler.is_input && sampler.is_read);
+        let reads_input =
+            self.samplers.iter().any(|sampler| (sampler.is_input || sampler.is_content) && sampler.is_read);
         self.alpha = match self.dialect {
+            _ if self.mixes => Alpha::Premultiplied,
             Dialect::Shadertoy | Dialect::GlslSandbox | Dialect::Twigl => Alpha::Opaque,
             Dialect::Plain if self.role == Role::Filter && !reads_input => Alpha::Straight,
             _ => Alpha::Premultiplied,
         };
-        host::bind_uniforms(&mut self.uniforms, &self.samplers, self.dialect);
+        host::bind_uniforms(&mut self.uniforms, &self.samplers, self.dialect, self.role);
     }
 }

@@ -5,11 +5,12 @@ use std::ops::{Index, IndexMut};
 use smallvec::SmallVec;
 
 use crate::builtins::Builtin;
+use crate::context::Note;
 use crate::lexer::Operator;
 use crate::parse::ast::{Name, Prefix};
 use crate::source::Span;
 use crate::types::{Member, Scalar, Type, Types};
-use crate::{Sampler, Uniform};
+use crate::{Sampler, Stage, Uniform, Varying};
 
 #[derive(Default)]
 pub struct Module {
@@ -23,6 +24,14 @@ pub struct Module {
     pub samplers: Vec<Sampler>,
     /// The scalars of all uniform variables, end to end.
     pub uniform_scalars: Vec<UniformScalar>,
+    pub stage: Stage,
+    pub y_up: bool,
+    /// The parts of a vertex shader's varyings, each with the variable that it is in.
+    pub varyings: Vec<(VariableId, Varying)>,
+    /// Whether it is a fragment shader that follows a vertex shader.
+    pub is_on_mesh: bool,
+    /// The kind of each word that the vertex shader hands on, and whether it is flat.
+    pub varying_words: Vec<(Scalar, bool)>,
 }
 
 macro_rules! ids {
@@ -84,6 +93,10 @@ pub enum Entry {
     Image(FunctionId, Option<VariableId>),
     /// gl-transitions' `transition`.
     Transition(FunctionId),
+    /// A vertex shader's `main`, and `gl_Position`.
+    Vertex(FunctionId, VariableId),
+    /// A `main` inside `mix()`, with its colour and its matrix.
+    Mix(FunctionId, [VariableId; 2]),
 }
 
 pub struct Variable {
@@ -103,9 +116,13 @@ pub enum Home {
     /// From this place on in `Module::uniform_scalars`.
     Uniform(usize),
     Supplied(Supplied),
+    /// From this place on in `Module::varying_words`.
+    Varying(usize),
+    /// A varying that does not match the vertex shader's, with the error that reading it gives.
+    Unmatched(Box<Note>),
 }
 
-/// A value that follows from the pixel's position and the output's size.
+/// A value that follows from the place of the pixel or the vertex.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Supplied {
     FragCoord,
@@ -115,6 +132,19 @@ pub enum Supplied {
     OutputSize,
     /// A varying that no vertex shader writes.
     Unknown,
+    FrontFacing,
+    Vertex(VertexValue),
+}
+
+/// What an attribute holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VertexValue {
+    Position,
+    TexCoord,
+    TriangleCoord,
+    Normal,
+    Colour,
+    Index,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

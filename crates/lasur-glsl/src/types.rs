@@ -166,6 +166,8 @@ impl Type {
     pub const VEC2: Self = Self::vector(Scalar::Float, 2);
     pub const VEC3: Self = Self::vector(Scalar::Float, 3);
     pub const VEC4: Self = Self::vector(Scalar::Float, 4);
+    pub const MAT3: Self = Self::Numeric(Shape { scalar: Scalar::Float, columns: 3, rows: 3 });
+    pub const MAT4: Self = Self::Numeric(Shape { scalar: Scalar::Float, columns: 4, rows: 4 });
     pub const SAMPLER_2D: Self = Self::Sampler(0);
 
     pub const fn vector(scalar: Scalar, rows: u8) -> Self {

@@ -97,6 +97,9 @@ impl Checker<'_> {
     ) -> Outcome<ExpressionId> {
         let arguments: Arguments =
             check_all(arguments.into_iter().zip(&types[1..]), |(argument, &ty)| self.convert(argument, ty))?;
+        if let Build::Derivative(_) = builtin.build {
+            self.refuse_in_vertex_shader(span, "derivatives")?;
+        }
         if let Build::SplitWhole = builtin.build {
             self.target(arguments[1])?;
         }

@@ -183,7 +183,7 @@ impl Checker<'_> {
         for declarator in declarators {
             let (ty, value) = self.initialised(base, specifier, declarator);
             let name = declarator.name;
-            let variable = ty.and_then(|ty| match qualifiers.storage {
+            let variable = self.refuse_mix_name(name).and(ty).and_then(|ty| match qualifiers.storage {
                 Storage::None => self.private(name, ty, qualifiers.is_const, value, output),
                 _ => self.external(declarator, ty, qualifiers, value?),
             });

@@ -1,10 +1,10 @@
 //! Finding where a shader starts, and where it leaves its colour.
 
 use super::Checker;
-use crate::Dialect;
 use crate::context::{Note, Outcome, Reported};
 use crate::tree::{Direction, Entry, FunctionId, VariableId};
 use crate::types::Type;
+use crate::{Dialect, Stage};
 
 /// A function that a host calls.
 struct Form {
@@ -26,6 +26,9 @@ const TRANSITION: Form =
 
 impl Checker<'_> {
     pub(super) fn entry(&mut self, file: &str) -> Outcome<Entry> {
+        if self.module.stage == Stage::Vertex || self.mix_outputs.is_some() {
+            return self.custom_entry(file);
+        }
         let forms =
             if self.dialect == Dialect::GlTransitions { [TRANSITION, MAIN, IMAGE] } else { [MAIN, IMAGE, TRANSITION] };
         for form in &forms {
@@ -43,6 +46,37 @@ impl Checker<'_> {
         let near = defined
             .find(|&name| lasur_diagnostic::closest(self.text(name), forms.iter().map(|form| form.name)).is_some());
         self.fail(Note::error(near.map(|name| name.span), format!("`{file}` has no entry point")).hint(hint))
+    }
+
+    /// The entry of a vertex shader, or of one inside `mix()`. Neither has a colour output.
+    fn custom_entry(&mut self, file: &str) -> Outcome<Entry> {
+        const MIX_HINT: &str = "write `css_MixColor` or `css_ColorMatrix`, or take the shader out of `mix()`";
+        for output in self.written_outputs() {
+            let name = self.module[output].name;
+            let message = format!("a shader inside `mix()` cannot write `{}`", self.text(name));
+            self.context.report(Note::error(name.span, message).hint(MIX_HINT));
+        }
+        let main = self.find_entry(&MAIN)?;
+        self.context.require_no_errors()?;
+        let Some(main) = main else {
+            let note = Note::error(None, format!("`{file}` has no `{}`", MAIN.spelling));
+            return self.fail(if self.mix_outputs.is_some() {
+                note.hint(format!("define it, and {MIX_HINT}"))
+            } else {
+                note
+            });
+        };
+        let position = self.context.mentioned("gl_Position").and_then(|name| self.externals.get(&name).copied());
+        match (self.mix_outputs, position) {
+            (Some(outputs), _) => Ok(Entry::Mix(main, outputs)),
+            (_, Some(position)) if self.module[position].is_written && self.module[position].ty == Type::VEC4 => {
+                Ok(Entry::Vertex(main, position))
+            }
+            _ => self.fail(Note::error(
+                self.module[main].name.span,
+                "the vertex shader never writes the built-in `gl_Position`",
+            )),
+        }
     }
 
     fn find_entry(&mut self, form: &Form) -> Outcome<Option<FunctionId>> {

@@ -5,13 +5,13 @@ use smallvec::{SmallVec, smallvec};
 use super::{Checker, check_all};
 use crate::builtins::{self, Build};
 use crate::context::{Note, Outcome};
-use crate::host;
 use crate::lexer::Literal;
 use crate::limits::with_stack;
 use crate::parse::ast::{self, ExpressionKind, Name};
 use crate::source::Span;
 use crate::tree::{Expression, ExpressionId, HAS_EFFECTS, Home, Kind, Supplied};
 use crate::types::{Scalar, Shape, Type};
+use crate::{Stage, host};
 
 const COMPONENT_NAMES: [&str; 3] = ["xyzw", "rgba", "stpq"];
 
@@ -130,8 +130,10 @@ impl Checker<'_> {
             Some(variable) => variable?,
             None => return self.unknown(name, |this| this.undeclared(name)),
         };
-        if let Home::Supplied(Supplied::Unknown) = self.module[variable].home {
-            self.unknown_varyings.insert(variable);
+        match self.module[variable].home {
+            Home::Supplied(Supplied::Unknown) => _ = self.unknown_varyings.insert(variable),
+            Home::Varying(_) => _ = self.linked_varyings.insert(variable),
+            _ => {}
         }
         Ok(self.add(Kind::Variable(variable), self.module[variable].ty, name.span))
     }
@@ -142,6 +144,16 @@ impl Checker<'_> {
         if matches!(text, "gl_Position" | "gl_PointSize" | "gl_VertexID") {
             return note.hint("it belongs to vertex shaders, and this is read as a fragment shader");
         }
+        if self.module.stage == Stage::Vertex {
+            if host::attribute(text).is_some() {
+                return note.hint("declare it as an `attribute`");
+            }
+            if text.starts_with("gl_Fr") || host::MIX_NAMES.contains(&text) {
+                return note.hint("it belongs to fragment shaders, and this is read as a vertex shader");
+            }
+        } else if host::MIX_NAMES.contains(&text) {
+            return note.hint("it belongs to `mix()`, in which a shader does not write `gl_FragColor`");
+        }
         if self.functions.contains_key(&name.symbol) || builtins::find(text).is_some() || self.find_type(name).is_some()
         {
             return note.hint(format!("there is no such variable, but you can call `{text}(...)`"));
@@ -150,8 +162,10 @@ impl Checker<'_> {
             return note.hint("a variable is known only after its declaration, and inside the same braces");
         }
         let declared = self.variables.names().map(|name| self.context.text(name));
-        note.hint("declare it before this point, or as a `uniform` to set it from outside")
-            .suggest(text, declared.chain(host::implicit_names(self.dialect).map(|name| name as &str)))
+        note.hint("declare it before this point, or as a `uniform` to set it from outside").suggest(
+            text,
+            declared.chain(host::implicit_names(self.dialect, self.module.stage).map(|name| name as &str)),
+        )
     }
 
     /// `id` as a value of type `ty`, by an implicit conversion if need be.

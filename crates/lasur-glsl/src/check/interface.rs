@@ -12,7 +12,7 @@ use crate::parse::ast::{Declarator, Name, Qualifiers, Storage};
 use crate::source::Span;
 use crate::tree::{ExpressionId, Home, Supplied, UniformScalar, VariableId};
 use crate::types::{Scalar, Type};
-use crate::{DefaultValue, Dialect, Uniform};
+use crate::{DefaultValue, Dialect, Stage, Uniform};
 
 impl Checker<'_> {
     /// Declares a variable that has a storage qualifier.
@@ -28,21 +28,28 @@ impl Checker<'_> {
             return self
                 .fail(Note::error(name.span, "uniforms, inputs and outputs must be declared outside functions"));
         }
+        let is_vertex = self.module.stage == Stage::Vertex;
         let variable = match (self.externals.get(&name.symbol), qualifiers.storage) {
             (Some(&earlier), _) if self.module[earlier].ty == ty => earlier,
             (Some(&earlier), _) => {
                 let (text, earlier) = (self.text(name), self.type_name(self.module[earlier].ty));
                 return self.fail(Note::error(name.span, format!("`{text}` is already declared as `{earlier}`")));
             }
-            (None, Storage::Uniform) => self.new_uniform(name, ty, Some(self.context.sources.locate(name.span)))?,
-            (None, Storage::In) => {
+            (None, Storage::Uniform) => {
+                self.check_built_in_uniform(name, ty)?;
+                self.new_uniform(name, ty, Some(self.context.sources.locate(name.span)))?
+            }
+            (None, Storage::Attribute | Storage::In) if is_vertex => self.attribute(name, ty)?,
+            (None, _) if is_vertex && self.text(name) == "gl_Position" => self.new_global(name, ty, false, value),
+            (None, _) if is_vertex => self.varying_output(name, ty, qualifiers, value)?,
+            (None, Storage::In | Storage::Varying) => {
                 let is_vector = ty.shape().is_some_and(|shape| shape.scalar == Scalar::Float && !shape.is_matrix());
-                let supplied = match host::implicit(self.dialect, self.text(name)) {
+                let supplied = match host::implicit(self.dialect, Stage::Fragment, self.text(name)) {
                     _ if !is_vector || ty == Type::FLOAT => Supplied::Unknown,
                     Some((Implicit::Supplied(_, supplied), _)) => supplied,
                     _ => host::varying(self.text(name)),
                 };
-                self.new_variable(name, ty, Home::Supplied(supplied))
+                self.varying_input(name, ty, qualifiers.is_flat, supplied)?
             }
             (None, Storage::Out | Storage::InOut) => self.output(name, ty, qualifiers, value)?,
             (None, _) => {
@@ -119,54 +126,63 @@ impl Checker<'_> {
             return self
                 .fail(Note::error(name.span, format!("the uniforms hold more than {MAX_UNIFORM_SCALARS} numbers")));
         }
-        self.list_uniforms(&mut self.text(name).to_owned(), ty, &location, name.span)?;
+        for (path, part) in self.parts(name, ty, "uniform")? {
+            let module = &mut self.module;
+            match part {
+                Type::Numeric(shape) => {
+                    let index = module.uniforms.len();
+                    module
+                        .uniform_scalars
+                        .extend((0..shape.components()).map(|component| UniformScalar::Word { index, component }));
+                    module.uniforms.push(Uniform {
+                        name: path,
+                        shape,
+                        default: None,
+                        is_read: false,
+                        location: location.clone(),
+                    });
+                }
+                Type::SAMPLER_2D => {
+                    module.uniform_scalars.push(UniformScalar::Sampler(module.samplers.len() as u32));
+                    module.samplers.push(host::new_sampler(self.dialect, path, location.clone()));
+                }
+                _ => module.uniform_scalars.push(UniformScalar::Unsupported),
+            }
+        }
         Ok(self.new_variable(name, ty, Home::Uniform(first)))
     }
 
-    /// Adds each scalar, vector, matrix and sampler inside the uniform at `path`.
-    fn list_uniforms(&mut self, path: &mut String, ty: Type, location: &Option<Location>, span: Span) -> Outcome<()> {
-        let (module, stem) = (&mut self.module, path.len());
-        if stem > MAX_UNIFORM_NAME {
+    /// Each scalar, vector, matrix and sampler inside a variable of this `kind`, with its whole path.
+    pub(super) fn parts(&mut self, name: Name, ty: Type, kind: &str) -> Outcome<Vec<(String, Type)>> {
+        let mut parts = Vec::new();
+        if self.list_parts(&mut self.text(name).to_owned(), ty, &mut parts).is_none() {
             return self
-                .fail(Note::error(span, format!("a uniform's name is longer than {MAX_UNIFORM_NAME} characters")));
+                .fail(Note::error(name.span, format!("a {kind}'s name is longer than {MAX_UNIFORM_NAME} characters")));
         }
-        match ty {
-            Type::Numeric(shape) => {
-                let index = module.uniforms.len();
-                module
-                    .uniform_scalars
-                    .extend((0..shape.components()).map(|component| UniformScalar::Word { index, component }));
-                module.uniforms.push(Uniform {
-                    name: path.clone(),
-                    shape,
-                    default: None,
-                    is_read: false,
-                    location: location.clone(),
-                });
-            }
-            Type::SAMPLER_2D => {
-                module.uniform_scalars.push(UniformScalar::Sampler(module.samplers.len() as u32));
-                module.samplers.push(host::new_sampler(self.dialect, path.clone(), location.clone()));
-            }
-            Type::Sampler(_) | Type::Void => module.uniform_scalars.push(UniformScalar::Unsupported),
-            Type::Struct(_) | Type::Array(_) => {
-                let members = module.types.as_struct(ty).map(|found| found.members.clone()).unwrap_or_default();
-                let elements = module
-                    .types
-                    .elements(ty)
-                    .into_iter()
-                    .flat_map(|(ty, length)| (0..length).map(move |at| (Err(at), ty)));
-                for (step, part) in members.iter().map(|member| (Ok(member.name), member.ty)).chain(elements) {
-                    _ = match step {
-                        Ok(member) => write!(path, ".{}", self.context.text(member)),
-                        Err(at) => write!(path, "[{at}]"),
-                    };
-                    with_stack(|| self.list_uniforms(path, part, location, span))?;
-                    path.truncate(stem);
-                }
-            }
+        Ok(parts)
+    }
+
+    /// Gives `None` if a path is too long.
+    fn list_parts(&self, path: &mut String, ty: Type, parts: &mut Vec<(String, Type)>) -> Option<()> {
+        let (types, stem) = (&self.module.types, path.len());
+        if stem > MAX_UNIFORM_NAME {
+            return None;
         }
-        Ok(())
+        if !matches!(ty, Type::Struct(_) | Type::Array(_)) {
+            parts.push((path.clone(), ty));
+            return Some(());
+        }
+        let members = types.as_struct(ty).into_iter().flat_map(|found| &found.members);
+        let elements = types.elements(ty).into_iter().flat_map(|(ty, length)| (0..length).map(move |at| (Err(at), ty)));
+        for (step, part) in members.map(|member| (Ok(member.name), member.ty)).chain(elements) {
+            _ = match step {
+                Ok(member) => write!(path, ".{}", self.context.text(member)),
+                Err(at) => write!(path, "[{at}]"),
+            };
+            with_stack(|| self.list_parts(path, part, parts))?;
+            path.truncate(stem);
+        }
+        Some(())
     }
 
     /// The variable that GLSL or the host provides under an undeclared name.
@@ -174,7 +190,8 @@ impl Checker<'_> {
         if let Some(&variable) = self.externals.get(&name.symbol) {
             return Some(Ok(variable));
         }
-        let (implicit, is_guess) = host::implicit(self.dialect, self.text(name)).filter(|_| !self.is_in_remark)?;
+        let (implicit, is_guess) =
+            host::implicit(self.dialect, self.module.stage, self.text(name)).filter(|_| !self.is_in_remark)?;
         if is_guess {
             if self.failed_names.contains(&name.symbol) {
                 return None;
@@ -197,6 +214,7 @@ impl Checker<'_> {
                 let ty = array_of(Type::VEC4, length);
                 self.output(name, ty, &Qualifiers::default(), None)
             }
+            Implicit::Supplied(ty, Supplied::Uv) => self.varying_input(name, ty, false, Supplied::Uv),
             Implicit::Supplied(ty, supplied) => Ok(self.new_variable(name, ty, Home::Supplied(supplied))),
             Implicit::Scratch(ty) => Ok(self.new_global(name, ty, false, None)),
             Implicit::Constant(scalar, number) => {

@@ -9,18 +9,19 @@ mod entry;
 mod expressions;
 mod functions;
 mod interface;
+mod mesh;
 mod operators;
 mod scopes;
 mod statements;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Dialect;
 use crate::context::{Context, Note, Outcome, Reported, Symbol};
 use crate::parse::ast::{self, Ast, Name};
 use crate::source::Span;
 use crate::tree::{Entry, FunctionId, Module, VariableId};
 use crate::types::Type;
+use crate::{Dialect, Options};
 use scopes::Scopes;
 
 /// What is known of the function that is being checked.
@@ -37,6 +38,7 @@ struct Checker<'a> {
     ast: &'a Ast,
     items: &'a [ast::Statement],
     dialect: Dialect,
+    options: Options<'a>,
     module: Module,
     variables: Scopes<Outcome<VariableId>>,
     structs: Scopes<Outcome<Type>>,
@@ -47,6 +49,10 @@ struct Checker<'a> {
     outputs: Vec<(VariableId, u32)>,
     /// The varyings of unknown name that are used.
     unknown_varyings: FxHashSet<VariableId>,
+    /// The varyings that are used, and come from the vertex shader.
+    linked_varyings: FxHashSet<VariableId>,
+    /// Inside `mix()`, its colour and its matrix.
+    mix_outputs: Option<[VariableId; 2]>,
     /// Names that have had their error.
     failed_names: FxHashSet<Symbol>,
     body: Option<Body>,
@@ -68,26 +74,42 @@ pub fn check(
     library: &[ast::Statement],
     items: &[ast::Statement],
     dialect: Dialect,
+    options: Options<'_>,
     file: &str,
 ) -> Outcome<(Module, Entry)> {
+    let varyings = options.vertex.iter().flat_map(|vertex| &vertex.varyings);
+    let module = Module {
+        stage: options.stage.unwrap_or_default(),
+        is_on_mesh: options.vertex.is_some(),
+        varying_words: varyings
+            .flat_map(|varying| std::iter::repeat_n((varying.shape.scalar, varying.flat), varying.shape.components()))
+            .collect(),
+        ..Module::default()
+    };
     let mut checker = Checker {
         context,
         ast,
         items,
         dialect,
-        module: Module::default(),
+        options,
+        module,
         variables: Scopes::default(),
         structs: Scopes::default(),
         functions: FxHashMap::default(),
         externals: FxHashMap::default(),
         outputs: Vec::new(),
         unknown_varyings: FxHashSet::default(),
+        linked_varyings: FxHashSet::default(),
+        mix_outputs: None,
         failed_names: ast.unparsed_words.clone(),
         body: None,
         is_in_library: true,
         is_in_remark: false,
     };
     checker.module.expressions.reserve(ast.expressions.len() * 5 / 4);
+    if options.mix {
+        checker.declare_mix();
+    }
     checker.statements(library, &mut Vec::new());
     checker.is_in_library = false;
     checker.scoped(|checker| checker.statements(items, &mut Vec::new()));
@@ -95,6 +117,7 @@ pub fn check(
     checker.complete_interface();
     let entry = checker.entry(file)?;
     checker.context.require_no_errors()?;
+    checker.module.y_up = checker.y_up(&entry);
     Ok((checker.module, entry))
 }
 

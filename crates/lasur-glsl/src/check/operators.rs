@@ -88,7 +88,7 @@ impl Checker<'_> {
             }
             Home::Private { .. } | Home::Constant(_) => "constant",
             Home::Uniform(_) => "uniform",
-            Home::Supplied(_) => "input",
+            Home::Supplied(_) | Home::Varying(_) | Home::Unmatched(_) => "input",
         };
         let note =
             Note::error(span, format!("the {what} `{}` cannot be changed", self.text(self.module[variable].name)));

@@ -64,7 +64,9 @@ impl Checker<'_> {
             ast::Statement::Continue(_) if may_continue => Statement::Continue,
             ast::Statement::Continue(span) => return self.fail(Note::error(*span, "`continue` must be inside a loop")),
             ast::Statement::Return(span, value) => self.give_back(*span, *value)?,
-            ast::Statement::Discard => Statement::Discard,
+            ast::Statement::Discard(span) => {
+                self.refuse_in_vertex_shader(*span, "`discard`").map(|()| Statement::Discard)?
+            }
         };
         output.push(checked);
         Ok(())

@@ -26,8 +26,11 @@ pub enum Dialect {
     GlslSandbox,
     /// twigl, in any of its modes.
     Twigl,
-    /// The fragment shader of a three.js material or pass.
+    /// A three.js material or pass.
     Three,
+    /// A curtains.js plane.
+    #[strum(to_string = "curtains", serialize = "curtainsjs")]
+    Curtains,
 }
 
 impl Dialect {
@@ -61,12 +64,14 @@ pub fn is_bare_main(context: &Context, tokens: &[Token], dialect: Option<Dialect
         && dialect.map_or_else(|| has(&["o", "o0", "gl_FragColor"]), |dialect| dialect == Dialect::Twigl)
 }
 
+const VIEWER: [&str; 8] = ["u_resolution", "u_time", "u_mouse", "u_delta", "u_date", "u_frame", "u_tex0", "v_texcoord"];
+
 /// The names that a shader declares and uses.
 pub struct Survey<'a> {
     context: &'a Context,
     ast: &'a Ast,
     functions: FxHashSet<Symbol>,
-    /// Uniforms and varyings.
+    /// Uniforms, attributes and varyings.
     inputs: FxHashSet<Symbol>,
     /// Whether there is a `mainImage` with two parameters. Transitions have helpers of that name.
     has_main_image: bool,
@@ -83,7 +88,10 @@ impl<'a> Survey<'a> {
                         function.parameters.len() == 2 && context.text(function.name.symbol) == "mainImage";
                 }
                 Statement::Declaration(declaration) => {
-                    if matches!(declaration.qualifiers.storage, Storage::Uniform | Storage::In) {
+                    if matches!(
+                        declaration.qualifiers.storage,
+                        Storage::Uniform | Storage::In | Storage::Varying | Storage::Attribute
+                    ) {
                         inputs.extend(declaration.declarators.iter().map(|declarator| declarator.name.symbol));
                     }
                 }
@@ -115,11 +123,37 @@ impl<'a> Survey<'a> {
         self.inputs.iter().all(|&input| names.contains(&self.context.text(input)))
     }
 
+    /// Whether it writes `mix()`'s outputs and no colour of its own, as shaders did before there was a `mix()`.
+    pub fn mixes_unasked(&self) -> bool {
+        super::MIX_NAMES.iter().any(|name| self.lacks(name)) && !self.uses("gl_FragColor")
+    }
+
+    /// A vertex shader's host. Attributes and matrices come first, since they decide where the mesh lies.
+    pub fn vertex_dialect(&self) -> Dialect {
+        const VIEWER_MESH: [&str; 4] = ["a_texcoord", "u_modelViewProjectionMatrix", "u_viewMatrix", "u_modelMatrix"];
+        if self.expects(&["a_texCoord", "a_meshCoord", "a_triangleCoord"]) {
+            Dialect::Plain
+        } else if self.expects(&["aVertexPosition", "aTextureCoord"]) {
+            Dialect::Curtains
+        } else if self.expects(&VIEWER_MESH) {
+            Dialect::GlslViewer
+        } else if self.expects(&["u_projectionMatrix"]) {
+            Dialect::Plain
+        } else if self.expects(&["projectionMatrix", "modelViewMatrix"])
+            || (self.expects(&["position", "uv"]) && !self.expects(&["a_position"]))
+        {
+            Dialect::Three
+        } else if self.expects(&VIEWER) {
+            Dialect::GlslViewer
+        } else {
+            Dialect::Plain
+        }
+    }
+
+    /// A fragment shader's host.
     pub fn dialect(&self, role: Role) -> Dialect {
         const SHADERTOY: [&str; 7] =
             ["iResolution", "iTime", "iGlobalTime", "iMouse", "iFrame", "iChannel0", "iChannel1"];
-        const VIEWER: [&str; 8] =
-            ["u_resolution", "u_time", "u_mouse", "u_delta", "u_date", "u_frame", "u_tex0", "v_texcoord"];
         let has_other_entry = self.has_main_image || self.has(&self.functions, "main");
         let reads_transition_inputs = self.lacks("getFromColor") || self.lacks("getToColor");
         if reads_transition_inputs || (self.has(&self.functions, "transition") && !has_other_entry) {
@@ -132,7 +166,7 @@ impl<'a> Survey<'a> {
             Dialect::Shadertoy
         } else if self.expects(&VIEWER) {
             Dialect::GlslViewer
-        } else if self.expects(&["vUv", "tDiffuse"]) {
+        } else if self.expects(&["vUv", "tDiffuse"]) || self.lacks("cameraPosition") || self.lacks("viewMatrix") {
             Dialect::Three
         } else {
             self.playground().unwrap_or(Dialect::Plain)

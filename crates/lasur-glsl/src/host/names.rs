@@ -4,9 +4,10 @@ use lasur_diagnostic::Location;
 use lasur_ir::{Filter, Wrap};
 use rustc_hash::FxHashMap;
 
+use super::mesh;
 use crate::tree::Supplied;
 use crate::types::{Scalar, Type};
-use crate::{DefaultValue, DefaultWrap, Dialect, HostValue, Sampler, Uniform};
+use crate::{DefaultValue, DefaultWrap, Dialect, HostValue, Role, Sampler, Stage, Uniform};
 
 /// What a name stands for when the shader does not declare it.
 #[derive(Clone, Copy)]
@@ -37,15 +38,18 @@ const fn limit(value: i32) -> Implicit {
 const UV: Implicit = Implicit::Supplied(Type::VEC2, Supplied::Uv);
 const FRAG_COORD: Implicit = Implicit::Supplied(Type::VEC4, Supplied::FragCoord);
 
-type Names = &'static [(&'static [&'static str], Implicit)];
+pub(super) type Names = &'static [(&'static [&'static str], Implicit)];
 
-const GLSL: Names = &[
+const FRAGMENT: Names = &[
     (&["gl_FragCoord"], FRAG_COORD),
     (&["gl_FragColor"], Implicit::Output(None)),
     (&["gl_FragData"], Implicit::Output(Some(DRAW_BUFFERS))),
     (&["gl_FragDepth", "gl_FragDepthEXT"], Implicit::Scratch(Type::FLOAT)),
-    (&["gl_FrontFacing"], Implicit::Constant(Scalar::Bool, 1.0)),
+    (&["gl_FrontFacing"], Implicit::Supplied(Type::BOOL, Supplied::FrontFacing)),
     (&["gl_PointCoord"], UV),
+];
+
+const GLSL: Names = &[
     (&["gl_MaxDrawBuffers"], limit(DRAW_BUFFERS as i32)),
     (&["gl_MaxVertexAttribs", "gl_MaxVertexOutputVectors"], limit(16)),
     (&["gl_MaxTextureImageUnits", "gl_MaxVertexTextureImageUnits"], limit(16)),
@@ -56,6 +60,7 @@ const GLSL: Names = &[
     (&["gl_MaxProgramTexelOffset"], limit(7)),
     // For the library.
     (&["lasur_OutputSize"], Implicit::Supplied(Type::VEC2, Supplied::OutputSize)),
+    (&[ELEMENT], uniform(Type::SAMPLER_2D)),
 ];
 
 const SHADERTOY: Names = &[
@@ -80,8 +85,8 @@ const TWIGL: Names = &[
 ];
 
 /// Names that are too particular to be a mistake.
+const USUAL_UV: Names = &[(&["vUV", "vUv", "v_texcoord", "v_texCoord", "_uv"], UV)];
 const USUAL: Names = &[
-    (&["vUV", "vUv", "v_texcoord", "v_texCoord", "_uv"], UV),
     (&["u_time", "uTime"], uniform(Type::FLOAT)),
     (&["u_resolution", "uResolution", "u_mouse", "uMouse"], uniform(Type::VEC2)),
     (&["uSurfaceResolution", "uTextureResolution", "u_textureSize"], uniform(Type::VEC2)),
@@ -89,22 +94,25 @@ const USUAL: Names = &[
 ];
 
 /// Ordinary words, which may as well be variables that the author forgot to declare.
-const DOUBTFUL: Names =
-    &[(&["uv"], UV), (&["time"], uniform(Type::FLOAT)), (&["resolution", "mouse"], uniform(Type::VEC2))];
+const DOUBTFUL: Names = &[(&["time"], uniform(Type::FLOAT)), (&["resolution", "mouse"], uniform(Type::VEC2))];
+const DOUBTFUL_UV: Names = &[(&["uv"], UV)];
 
-fn tables(dialect: Dialect) -> &'static [Names] {
-    match dialect {
-        Dialect::Shadertoy => &[GLSL, SHADERTOY, USUAL],
-        Dialect::GlTransitions => &[GLSL, TRANSITIONS, USUAL],
-        Dialect::Twigl => &[GLSL, TWIGL],
-        _ => &[GLSL, SHADERTOY, USUAL, DOUBTFUL],
+fn tables(dialect: Dialect, stage: Stage) -> &'static [Names] {
+    match (stage, dialect) {
+        (Stage::Vertex, Dialect::Three) => &[mesh::VERTEX, GLSL, mesh::THREE_VERTEX, mesh::THREE, USUAL, DOUBTFUL],
+        (Stage::Vertex, _) => &[mesh::VERTEX, GLSL, SHADERTOY, USUAL, DOUBTFUL],
+        (_, Dialect::Shadertoy) => &[FRAGMENT, GLSL, SHADERTOY, USUAL_UV, USUAL],
+        (_, Dialect::GlTransitions) => &[FRAGMENT, GLSL, TRANSITIONS, USUAL_UV, USUAL],
+        (_, Dialect::Twigl) => &[FRAGMENT, GLSL, TWIGL],
+        _ => &[FRAGMENT, GLSL, SHADERTOY, mesh::THREE, USUAL_UV, USUAL, DOUBTFUL_UV, DOUBTFUL],
     }
 }
 
 /// What the undeclared `name` stands for, and whether that is a guess.
-pub fn implicit(dialect: Dialect, name: &str) -> Option<(Implicit, bool)> {
+pub fn implicit(dialect: Dialect, stage: Stage, name: &str) -> Option<(Implicit, bool)> {
     let find = |table: Names| table.iter().find(|(names, _)| names.contains(&name)).map(|&(_, found)| found);
-    tables(dialect).iter().find_map(|table| find(table)).map(|found| (found, find(DOUBTFUL).is_some()))
+    let is_guess = find(DOUBTFUL).is_some() || (stage == Stage::Fragment && find(DOUBTFUL_UV).is_some());
+    tables(dialect, stage).iter().find_map(|table| find(table)).map(|found| (found, is_guess))
 }
 
 fn names_in(tables: &'static [Names]) -> impl Iterator<Item = &'static str> {
@@ -112,8 +120,8 @@ fn names_in(tables: &'static [Names]) -> impl Iterator<Item = &'static str> {
 }
 
 /// The undeclared names that are worth suggesting.
-pub fn implicit_names(dialect: Dialect) -> impl Iterator<Item = &'static str> {
-    names_in(tables(dialect))
+pub fn implicit_names(dialect: Dialect, stage: Stage) -> impl Iterator<Item = &'static str> {
+    names_in(tables(dialect, stage)).filter(|name| !name.starts_with("lasur_"))
 }
 
 /// The uniforms that a host declares whether they are used or not, so that they can always be set.
@@ -154,6 +162,7 @@ pub fn is_input_name(name: &str) -> bool {
             | "inputImage"
             | "inputImageTexture"
             | "uSampler"
+            | "uSampler0"
             | "u_image"
     )
 }
@@ -165,18 +174,20 @@ pub fn new_sampler(dialect: Dialect, name: String, location: Option<Location>) -
         || matches!((dialect, family), (Dialect::Twigl, "b") | (Dialect::GlslSandbox, "bb"));
     let clamp = DefaultWrap::Always(Wrap::Clamp);
     let (wrap, filter) = match dialect {
+        _ if name == ELEMENT => (clamp, Filter::LINEAR),
         _ if is_feedback => (clamp, Filter::NEAREST),
         Dialect::Shadertoy => (DefaultWrap::Always(Wrap::Repeat), Filter::MIPMAP),
         Dialect::GlslViewer => (DefaultWrap::RepeatPowersOfTwo, Filter::LINEAR),
         _ => (clamp, Filter::LINEAR),
     };
-    let premultiplied = matches!(dialect, Dialect::Plain | Dialect::GlTransitions | Dialect::Three);
+    let premultiplied = name == ELEMENT
+        || matches!(dialect, Dialect::Plain | Dialect::GlTransitions | Dialect::Three | Dialect::Curtains);
     let is_content = name == "u_contentTexture";
     Sampler { name, is_read: false, is_input: false, is_content, is_feedback, wrap, filter, premultiplied, location }
 }
 
 /// Gives the uniforms that have a host's name, and a type to match, that host's value as their default.
-pub fn bind_uniforms(uniforms: &mut [Uniform], samplers: &[Sampler], dialect: Dialect) {
+pub fn bind_uniforms(uniforms: &mut [Uniform], samplers: &[Sampler], dialect: Dialect, role: Role) {
     let indices: FxHashMap<_, _> =
         samplers.iter().enumerate().map(|(index, sampler)| (&sampler.name[..], index)).collect();
     let input = samplers.iter().position(|sampler| sampler.is_input && sampler.is_read);
@@ -188,6 +199,7 @@ pub fn bind_uniforms(uniforms: &mut [Uniform], samplers: &[Sampler], dialect: Di
             && is_transitions_own != (dialect == Dialect::GlTransitions);
         let size = sized_sampler(&uniform.name).and_then(|name| indices.get(&name[..])).copied();
         let value = size.map(HostValue::SamplerSize).or_else(|| host_value(&uniform.name, dialect, input_size));
+        let value = mesh::value(&uniform.name, dialect).filter(|_| role == Role::Filter).or(value);
         if let Some(value) = value.filter(|value| value.fits(uniform.shape) && !keeps_default) {
             uniform.default = Some(DefaultValue::Host(value));
         }
@@ -216,7 +228,7 @@ fn host_value(name: &str, dialect: Dialect, input_size: HostValue) -> Option<Hos
         (Dialect::GlTransitions, "ratio") | (_, "surfaceSize") => HostValue::Ratio,
         (_, "progress") => HostValue::Progress,
         (_, "u_delta") => HostValue::TimeDelta,
-        (_, "s_texureSize") => input_size,
+        (_, "s_texureSize" | "s_textureSize") => input_size,
         _ if name.starts_with("iChannelTime[") => HostValue::Time,
         _ => match stem(name, b"ui").as_str() {
             "time" | "globaltime" => HostValue::Time,

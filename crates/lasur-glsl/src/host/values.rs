@@ -64,7 +64,30 @@ pub enum HostValue {
     SampleRate,
     /// The loudness of sound, of which there is none.
     Silence,
+    /// CSS's orthographic projection.
+    Projection,
+    /// The mesh's left, top, width and height, in the units of `a_position`.
+    MeshBox,
+    /// A tile's width and height, in the units of `a_position`.
+    TileSize,
+    /// The mesh's columns and rows.
+    MeshSize,
+    /// The identity matrix.
+    Identity,
+    /// The view matrix of the other hosts' camera, which faces the mesh.
+    CameraView,
+    /// That camera's perspective, in which the square from -1 to 1 fills the box.
+    CameraProjection,
+    /// That camera's projection times its view.
+    CameraViewProjection,
+    /// Where that camera is.
+    CameraPosition,
 }
+
+/// How far the camera is from the mesh. As a power of two, it projects a flat mesh exactly.
+const DISTANCE: f64 = 2.0;
+/// The camera sees from this far away to infinity.
+const NEAR: f64 = 0.125;
 
 impl HostValue {
     /// Whether it differs between the frames of one job.
@@ -94,6 +117,15 @@ impl HostValue {
             }
             Self::SampleRate => &[44_100.0],
             Self::Silence => &[],
+            Self::Projection => &matrix([2.0, 2.0, -0.0001, 1.0], 0.0, 0.0),
+            Self::MeshBox => &[-0.5, -0.5, 1.0, 1.0],
+            Self::TileSize => &frame.mesh.map(|tiles| 1.0 / f64::from(tiles)),
+            Self::MeshSize => &frame.mesh.map(f64::from),
+            Self::Identity => &std::array::from_fn::<_, 16, _>(|at| f64::from(at % (usize::from(shape.rows) + 1) == 0)),
+            Self::CameraView => &matrix([1.0; 4], -DISTANCE, 0.0),
+            Self::CameraProjection => &matrix([DISTANCE, DISTANCE, -1.0, 0.0], -2.0 * NEAR, -1.0),
+            Self::CameraViewProjection => &matrix([DISTANCE, DISTANCE, -1.0, DISTANCE], DISTANCE - 2.0 * NEAR, -1.0),
+            Self::CameraPosition => &[0.0, 0.0, DISTANCE],
         };
         (0..shape.components()).map(|at| shape.scalar.word(numbers.get(at).copied().unwrap_or(0.0))).collect()
     }
@@ -101,13 +133,24 @@ impl HostValue {
     /// Whether a uniform of this type can be meant to hold it.
     pub(super) fn fits(self, shape: Shape) -> bool {
         let rows = match self {
-            Self::Date => 4..=4,
+            Self::Identity => return shape.is_matrix() && shape.rows == shape.columns,
+            Self::Projection | Self::CameraView | Self::CameraProjection | Self::CameraViewProjection => {
+                return shape.components() == 16;
+            }
+            Self::TileSize | Self::MeshSize => 2..=2,
+            Self::CameraPosition => 3..=3,
+            Self::Date | Self::MeshBox => 4..=4,
             Self::Resolution | Self::Mouse | Self::MouseFraction { .. } | Self::SamplerSize(_) => 2..=4,
             Self::Ratio => 1..=2,
             _ => 1..=1,
         };
         shape.scalar != Scalar::Bool && !shape.is_matrix() && rows.contains(&shape.rows)
     }
+}
+
+/// A `mat4` in column order that scales each axis, and adds multiples of w to z and of z to w.
+fn matrix([x, y, z, w]: [f64; 4], w_to_z: f64, z_to_w: f64) -> [f64; 16] {
+    [x, 0.0, 0.0, 0.0, 0.0, y, 0.0, 0.0, 0.0, 0.0, z, z_to_w, 0.0, 0.0, w_to_z, w]
 }
 
 fn date(time: f64) -> [f64; 4] {

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::expressions::repeated;
 use super::places::Place;
 use super::{Lowering, Targets};
+use crate::Stage;
 use crate::builtins::{Build, Builtin, Lookup, Scalars};
 use crate::context::{Note, Outcome};
 use crate::limits::MAX_NESTING;
@@ -187,7 +188,7 @@ impl<'a> Lowering<'a> {
         Ok(result)
     }
 
-    fn look_up(&self, lookup: Lookup, sampler: u32, arguments: &[Scalars]) -> Scalars {
+    pub(super) fn look_up(&self, lookup: Lookup, sampler: u32, arguments: &[Scalars]) -> Scalars {
         let b = self.b;
         let (point, rest) = (&arguments[0], &arguments[1..]);
         let is_offset = |argument: &&Scalars| argument.len() == 2 && b.type_of(argument[0]) == lasur_ir::Type::Int;
@@ -198,7 +199,9 @@ impl<'a> Lowering<'a> {
                 return b.fetch(sampler, [0, 1].map(|at| b.iadd(point[at], offset[at])), rest[0][0]).into();
             }
             Lookup::Implicit => {
-                Lod::Bias(rest.iter().find(|bias| bias.len() == 1).map_or(b.value(0.0), |bias| bias[0]))
+                let bias = rest.iter().find(|bias| bias.len() == 1).map_or(b.value(0.0), |bias| bias[0]);
+                // A vertex has no neighbours to take a level from.
+                if self.module.stage == Stage::Vertex { Lod::Level(bias) } else { Lod::Bias(bias) }
             }
             Lookup::Level => Lod::Level(rest[0][0]),
             Lookup::Gradient => Lod::Gradient([rest[0][0], rest[0][1], rest[1][0], rest[1][1]]),

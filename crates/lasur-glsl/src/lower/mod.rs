@@ -2,23 +2,24 @@
 
 mod calls;
 mod expressions;
+mod inputs;
 mod places;
 pub mod scalar;
 mod statements;
 
 use std::collections::BTreeSet;
 
-use lasur_ir::{Builder, Label, Program, Rate, Value};
+use lasur_ir::{Builder, Label, Program, Value};
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
-use crate::Input;
-use crate::builtins::Scalars;
+use crate::builtins::{Lookup, Scalars};
 use crate::context::{Context, Note, Outcome};
 use crate::limits::{MAX_INLINED_DEPTH, MAX_STEPS, with_stack};
 use crate::source::Span;
 use crate::tree::{Entry, ExpressionId, Module, Supplied, VariableId};
 use crate::types::{Scalar, Type};
+use crate::{Input, Sampler, Stage};
 pub use expressions::is_matrix_product;
 use places::Place;
 
@@ -64,7 +65,13 @@ pub fn lower(context: &mut Context, module: &Module, entry: &Entry) -> Outcome<L
     lowering.discarded = Some(discarded);
     lowering.globals()?;
     let mut outputs = lowering.entry(entry)?.into_vec();
-    outputs.push(builder.get(discarded));
+    if module.stage == Stage::Fragment {
+        outputs.push(builder.get(discarded));
+    }
+    if let Entry::Mix(_, [_, matrix]) = *entry {
+        outputs.extend(lowering.own_texel());
+        outputs.extend(lowering.final_value(matrix)?);
+    }
     lowering.charge(0)?;
     lowering.context.require_no_errors()?;
     let Lowering { inputs, samplers_read, .. } = lowering;
@@ -130,39 +137,6 @@ impl<'a> Lowering<'a> {
         self.charge((extent.size as usize * (1 + extent.depth as usize / 4)).max(1))
     }
 
-    fn input(&mut self, input: Input) -> Value {
-        *self.input_values.entry(input).or_insert_with(|| {
-            self.inputs.push(input);
-            let (ty, rate) = match input {
-                Input::X => (Scalar::Float, Rate::COLUMN),
-                Input::Y => (Scalar::Float, Rate::ROW),
-                Input::Width | Input::Height | Input::MeshColumns | Input::MeshRows => (Scalar::Float, Rate::FRAME),
-                Input::Uniform { index, .. } => (self.module.uniforms[index].shape.scalar, Rate::FRAME),
-                _ => (Scalar::Float, Rate::PIXEL),
-            };
-            self.b.input(ty.in_ir(), rate)
-        })
-    }
-
-    fn supplied(&mut self, supplied: Supplied, component: usize) -> Value {
-        let b = self.b;
-        let [position, side] = match (component, supplied) {
-            (0, _) => [Input::X, Input::Width],
-            (1, _) => [Input::Y, Input::Height],
-            (2, Supplied::FragCoord) => return b.value(0.5),
-            (2, _) => return b.value(0.0),
-            _ => return b.value(1.0),
-        };
-        match supplied {
-            Supplied::FragCoord => self.input(position),
-            Supplied::OutputSize => self.input(side),
-            Supplied::Uv | Supplied::Unknown => b.div(self.input(position), self.input(side)),
-            Supplied::SurfacePosition => {
-                b.div(b.sub(self.input(position), b.mul(self.input(side), 0.5)), self.input(Input::Height))
-            }
-        }
-    }
-
     /// All exist before any initialiser runs, since one may call a function that uses a later variable.
     fn globals(&mut self) -> Outcome<()> {
         for &(variable, _) in &self.module.globals {
@@ -180,26 +154,57 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    /// Runs the shader, and gives its colour.
+    fn final_value(&mut self, variable: VariableId) -> Outcome<Scalars> {
+        self.read(&self.bindings[&variable].clone(), self.module[variable].ty)
+    }
+
+    fn uv(&mut self) -> Scalars {
+        smallvec![self.supplied(Supplied::Uv, 0), self.supplied(Supplied::Uv, 1)]
+    }
+
+    /// The element's colour, at coordinates that no varying can move.
+    fn own_texel(&mut self) -> Scalars {
+        let sampler = self.module.samplers.iter().position(Sampler::is_hidden).expect("`mix()` declares it") as u32;
+        self.samplers_read.insert(sampler);
+        let uv = self.uv();
+        self.look_up(Lookup::Implicit, sampler, &[uv])
+    }
+
+    /// A vertex's position, with y running down, and its varyings.
+    fn vertex_outputs(&mut self, position: VariableId) -> Outcome<Scalars> {
+        let mut outputs = self.final_value(position)?;
+        if self.module.y_up {
+            outputs[1] = self.b.sub(0.0, outputs[1]);
+        }
+        for parts in self.module.varyings.chunk_by(|first, second| first.0 == second.0) {
+            outputs.extend(self.final_value(parts[0].0)?);
+        }
+        Ok(outputs)
+    }
+
+    /// Runs the shader, and gives its colour or its vertex.
     fn entry(&mut self, entry: &Entry) -> Outcome<Scalars> {
         let mut colour: Scalars = [0.0, 0.0, 0.0, 1.0].into_iter().map(|channel| self.b.value(channel)).collect();
-        let point = |this: &mut Self, kind| smallvec![this.supplied(kind, 0), this.supplied(kind, 1)];
         let output = match *entry {
             Entry::Transition(function) => {
-                let uv = point(self, Supplied::Uv);
+                let uv = self.uv();
                 return self.enter(function, [uv]);
             }
             Entry::Image(function, output) => {
-                let position = point(self, Supplied::FragCoord);
+                let position = smallvec![self.surface_pixel(0), self.surface_pixel(1)];
                 self.enter(function, [colour.clone(), position])?;
                 let parameter = self.definition(function)?.parameters[0];
                 Some(output.filter(|_| !self.module[parameter].is_written).unwrap_or(parameter))
             }
             Entry::Main(function, output) => self.enter(function, []).map(|_| output)?,
+            Entry::Mix(function, [colour, _]) => self.enter(function, []).map(|_| Some(colour))?,
+            Entry::Vertex(function, position) => {
+                return self.enter(function, []).and_then(|_| self.vertex_outputs(position));
+            }
         };
         let Some(output) = output else { return self.zeros(Type::VEC4) };
         let ty = self.module[output].ty;
-        let mut values = self.read(&self.bindings[&output].clone(), ty)?.into_iter();
+        let mut values = self.final_value(output)?.into_iter();
         self.module.types.for_each_slot(ty, |slot| {
             // Of an array of outputs, the first is shown.
             if let Some(value) = values.next().filter(|_| slot.index == 0) {

@@ -18,6 +18,7 @@ pub enum Origin<'a> {
     Values(Rc<[Value]>),
     Constant(&'a [(Scalar, u32)]),
     Uniforms,
+    Varyings,
     Supplied(Supplied),
 }
 
@@ -91,6 +92,7 @@ impl<'a> Lowering<'a> {
             Origin::Values(values) => values[at],
             Origin::Constant(words) => self.b.constant(words[at].0.in_ir(), words[at].1),
             Origin::Supplied(supplied) => self.supplied(*supplied, at),
+            Origin::Varyings => self.input(Input::Varying { word: at, flat: self.module.varying_words[at].1 }),
             Origin::Uniforms => match self.module.uniform_scalars[at] {
                 UniformScalar::Word { index, component } => self.input(Input::Uniform { index, component }),
                 UniformScalar::Sampler(sampler) => {
@@ -191,6 +193,8 @@ impl<'a> Lowering<'a> {
         Ok(match &module[variable].home {
             Home::Constant(words) => Place::Fixed(Origin::Constant(words), 0),
             Home::Uniform(first) => Place::Fixed(Origin::Uniforms, *first),
+            Home::Varying(first) => Place::Fixed(Origin::Varyings, *first),
+            Home::Unmatched(note) => return Err(self.context.report(Note::clone(note))),
             Home::Supplied(Supplied::Unknown) => {
                 let message =
                     format!("nothing gives the varying `{}` a value", self.context.text(module[variable].name.symbol));

@@ -95,17 +95,18 @@ pub enum Storage {
     #[default]
     None,
     Uniform,
-    /// Also `varying`.
     In,
     Out,
     InOut,
     Attribute,
+    Varying,
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct Qualifiers {
     pub storage: Storage,
     pub is_const: bool,
+    pub is_flat: bool,
     pub location: Option<ExpressionId>,
 }
 
@@ -174,5 +175,5 @@ pub enum Statement {
     Break(Span),
     Continue(Span),
     Return(Span, Option<ExpressionId>),
-    Discard,
+    Discard(Span),
 }

@@ -70,15 +70,19 @@ impl Parser<'_> {
                 ("uniform", _) => Storage::Uniform,
                 ("attribute", _) => Storage::Attribute,
                 ("inout", _) | ("in", Storage::Out) | ("out", Storage::In) => Storage::InOut,
-                ("in" | "varying", _) => Storage::In,
+                ("in", _) => Storage::In,
+                ("varying", _) => Storage::Varying,
                 ("out", _) => Storage::Out,
+                ("flat", storage) => {
+                    qualifiers.is_flat = true;
+                    storage
+                }
                 ("const", storage) => {
                     qualifiers.is_const = true;
                     storage
                 }
                 (
-                    "lowp" | "mediump" | "highp" | "invariant" | "precise" | "centroid" | "flat" | "smooth"
-                    | "noperspective",
+                    "lowp" | "mediump" | "highp" | "invariant" | "precise" | "centroid" | "smooth" | "noperspective",
                     storage,
                 ) => storage,
                 _ => return Ok(qualifiers),
@@ -126,8 +130,10 @@ impl Parser<'_> {
         let name = self.name("the block's name")?;
         let members = self.members()?;
         if self.eat(Kind::Semicolon) {
-            items
-                .extend(members.into_iter().map(|member| Statement::Declaration(Declaration { qualifiers, ..member })));
+            items.extend(members.into_iter().map(|member| {
+                let is_flat = qualifiers.is_flat || member.qualifiers.is_flat;
+                Statement::Declaration(Declaration { qualifiers: Qualifiers { is_flat, ..qualifiers }, ..member })
+            }));
         } else {
             let specifier = TypeSpecifier { name, members: Some(members), dimensions: Vec::new() };
             items.push(Statement::Declaration(self.variables(qualifiers, specifier)?));

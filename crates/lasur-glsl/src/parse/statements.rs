@@ -65,7 +65,7 @@ impl Parser<'_> {
             }
             "break" => self.jump(Statement::Break(span))?,
             "continue" => self.jump(Statement::Continue(span))?,
-            "discard" => self.jump(Statement::Discard)?,
+            "discard" => self.jump(Statement::Discard(span))?,
             "return" => {
                 self.advance();
                 let value = self.expression_unless(Kind::Semicolon)?;

@@ -5,7 +5,8 @@ use lasur_ir::{Filter, Op, Primitive, Wrap};
 
 use crate::support::{attempt, colour, run_at, shader, shader_with, summary};
 
-const FILTER: Options = Options { dialect: None, role: Role::Filter };
+const FILTER: Options<'_> =
+    Options { dialect: None, role: Role::Filter, stage: None, detached: false, vertex: None, mix: false };
 
 fn main_with(declarations: &str, value: &str) -> String {
     format!("{declarations}\nvoid main() {{ gl_FragColor = vec4({value}); }}")
@@ -55,10 +56,9 @@ fn a_dialect_can_be_named() {
     for &dialect in Dialect::ALL {
         assert_eq!(dialect.to_string().to_uppercase().parse(), Ok(dialect));
     }
-    let refusal =
-        "`hlsl` is not a dialect; there are plain, shadertoy, gl-transitions, glslviewer, glslsandbox, twigl, three";
+    let refusal = "`hlsl` is not a dialect; there are plain, shadertoy, gl-transitions, glslviewer, glslsandbox, twigl, three, curtains";
     assert_eq!("hlsl".parse::<Dialect>().unwrap_err().to_string(), refusal);
-    let forced = shader_with(&main_with("", "t"), Options { dialect: Some(Dialect::Twigl), role: Role::Source });
+    let forced = shader_with(&main_with("", "t"), Options { dialect: Some(Dialect::Twigl), ..Options::default() });
     assert_eq!((run_at(&forced, [0, 0]).0, forced.alpha), ([2.0; 4], Alpha::Opaque));
 }
 
@@ -76,7 +76,7 @@ fn axes_and_alpha_follow_the_host_and_the_role() {
         ("void mainImage(out vec4 c, vec2 p) {}".into(), Role::Filter, (true, Alpha::Opaque)),
     ];
     for (text, role, expected) in cases {
-        let shader = shader_with(&text, Options { dialect: None, role });
+        let shader = shader_with(&text, Options { role, ..Options::default() });
         assert_eq!((shader.y_up, shader.alpha), expected, "{text}");
     }
 }

@@ -7,6 +7,7 @@ mod dialects;
 mod language;
 mod leniency;
 mod limits;
+mod mesh;
 mod mutation;
 mod preprocessor;
 mod support;

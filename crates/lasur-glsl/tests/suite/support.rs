@@ -16,7 +16,7 @@ impl Includes for Files<'_> {
     }
 }
 
-pub fn attempt_with(text: &str, options: Options, files: &[(&str, &str)]) -> Result<Shader, Diagnostics> {
+pub fn attempt_with(text: &str, options: Options<'_>, files: &[(&str, &str)]) -> Result<Shader, Diagnostics> {
     compile(SourceText::new("a.frag", text), &options, &mut Files(files))
 }
 
@@ -25,7 +25,7 @@ pub fn attempt(text: &str) -> Result<Shader, Diagnostics> {
 }
 
 #[track_caller]
-pub fn shader_with(text: &str, options: Options) -> Shader {
+pub fn shader_with(text: &str, options: Options<'_>) -> Shader {
     match attempt_with(text, options, &[]) {
         Ok(shader) => shader,
         Err(errors) => panic!("{errors}"),
@@ -58,6 +58,7 @@ pub fn run_at(shader: &Shader, [column, row]: [u8; 2]) -> ([f32; 4], bool) {
         Input::Width => 8f32.to_bits(),
         Input::Height => 4f32.to_bits(),
         Input::Uniform { index, component } => default_words(&shader.uniforms[index], &frame())[component],
+        _ => panic!("{input:?} is an input only on a mesh"),
     };
     let outputs = lasur_ir::interpret(&shader.program, &shader.inputs.iter().map(word).collect::<Vec<_>>()).unwrap();
     (std::array::from_fn(|channel| f32::from_bits(outputs[channel])), outputs[4] != 0)
