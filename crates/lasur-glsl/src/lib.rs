@@ -1,4 +1,4 @@
-//! Compiles a GLSL ES 1.00 or 3.00 fragment shader, in the dialect of its usual host, to Lasur's IR.
+//! Compiles a GLSL ES 1.00 or 3.00 vertex or fragment shader, in the dialect of its usual host, to Lasur's IR.
 //!
 //! ```
 //! use lasur_diagnostic::SourceText;
@@ -27,6 +27,7 @@ mod parse;
 mod preprocess;
 mod shader;
 mod source;
+mod stage;
 mod tree;
 mod types;
 
@@ -38,16 +39,24 @@ use context::{Context, Outcome};
 pub use host::{Dialect, Frame, HostValue, UnknownDialect};
 pub use limits::MAX_SOURCE_BYTES;
 use parse::Parser;
-pub use shader::{Alpha, DefaultValue, DefaultWrap, Input, Sampler, Shader, Uniform};
+pub use shader::{Alpha, Attribute, DefaultValue, DefaultWrap, Input, Sampler, Shader, Stage, Uniform, Varying};
 pub use types::{Scalar, Shape};
 
 /// How to read a shader.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Options {
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options<'a> {
     /// The dialect, or `None` to find it from the text.
     pub dialect: Option<Dialect>,
-    /// What the shader is used for.
+    /// What the shader is used for. On a mesh, and in `mix()`, it is always [`Role::Filter`].
     pub role: Role,
+    /// The stage that it must be for, or `None` to go by what it writes.
+    pub stage: Option<Stage>,
+    /// For a vertex shader: whether each tile of the mesh has vertices of its own.
+    pub detached: bool,
+    /// For a fragment shader on a mesh: the vertex shader, which may be [`default_vertex_shader`].
+    pub vertex: Option<&'a Shader>,
+    /// For a fragment shader: whether it is inside `mix()`.
+    pub mix: bool,
 }
 
 /// What a shader is used for, which decides a plain `main`'s axes and alpha.
@@ -56,7 +65,7 @@ pub enum Role {
     /// It draws a picture of its own, as in WebGL.
     #[default]
     Source,
-    /// It is the fragment shader of a `custom()` filter.
+    /// It is a shader of a `custom()` filter.
     Filter,
 }
 
@@ -76,11 +85,15 @@ impl Includes for NoIncludes {
     }
 }
 
-/// Compiles a fragment shader.
+/// Compiles a shader.
 ///
 /// # Errors
 /// Every mistake that was found, with any warnings among them.
-pub fn compile(source: Arc<SourceText>, options: &Options, includes: &mut dyn Includes) -> Result<Shader, Diagnostics> {
+pub fn compile(
+    source: Arc<SourceText>,
+    options: &Options<'_>,
+    includes: &mut dyn Includes,
+) -> Result<Shader, Diagnostics> {
     let mut context = Context::new();
     let shader = run_stages(&mut context, source, options, includes);
     let diagnostics = context.finish();
@@ -90,10 +103,25 @@ pub fn compile(source: Arc<SourceText>, options: &Options, includes: &mut dyn In
     }
 }
 
+/// The vertex shader of a mesh that has none. It leaves the mesh flat, and has no varyings.
+pub fn default_vertex_shader() -> Shader {
+    built_in(include_str!("host/library/default.vert"), None)
+}
+
+/// The fragment shader of a mesh that has none. It draws the element unchanged, after any vertex shader.
+pub fn default_fragment_shader() -> Shader {
+    built_in(include_str!("host/library/default.frag"), Some(&default_vertex_shader()))
+}
+
+fn built_in(text: &str, vertex: Option<&Shader>) -> Shader {
+    let options = Options { dialect: Some(Dialect::Plain), role: Role::Filter, vertex, ..Options::default() };
+    compile(SourceText::new("<default>", text), &options, &mut NoIncludes).expect("the default shaders are valid")
+}
+
 fn run_stages(
     context: &mut Context,
     source: Arc<SourceText>,
-    options: &Options,
+    options: &Options<'_>,
     includes: &mut dyn Includes,
 ) -> Outcome<Shader> {
     let text = preprocess::preprocess(context, source.clone(), options.dialect, includes)?;
@@ -103,15 +131,23 @@ fn run_stages(
     let items = if is_bare { parser.bare_main() } else { parser.file() }?;
     drop(text);
 
+    let stage = stage::find(context, &ast, options, &source.name)?;
     let survey = host::Survey::new(context, &ast, &items);
-    let dialect =
-        options.dialect.unwrap_or_else(|| if is_bare { Dialect::Twigl } else { survey.dialect(options.role) });
+    let mix = stage == Stage::Fragment && (options.mix || survey.mixes_unasked());
+    let writes_blend_colour = mix && survey.uses("css_BlendColor");
+    let role = if stage == Stage::Vertex || mix || options.vertex.is_some() { Role::Filter } else { options.role };
+    let dialect = options.dialect.unwrap_or_else(|| match stage {
+        Stage::Vertex => survey.vertex_dialect(),
+        Stage::Fragment if is_bare => Dialect::Twigl,
+        Stage::Fragment => survey.dialect(role),
+    });
     let needed = host::library_for(dialect, &survey);
     let library = host::parse_library(context, &mut ast, &needed)?;
 
-    let (mut module, entry) = check::check(context, &ast, &library, &items, dialect, &source.name)?;
+    let vertex = options.vertex.filter(|_| stage == Stage::Fragment);
+    let options = Options { stage: Some(stage), role, mix, vertex, ..*options };
+    let (module, entry) = check::check(context, &ast, &library, &items, dialect, options, &source.name)?;
     drop((ast, items));
     let lowered = lower::lower(context, &module, &entry)?;
-    let (uniforms, samplers) = (std::mem::take(&mut module.uniforms), std::mem::take(&mut module.samplers));
-    Ok(Shader::new(lowered, uniforms, samplers, dialect, options.role))
+    Ok(Shader { writes_blend_colour, ..Shader::new(lowered, module, dialect, &options) })
 }
