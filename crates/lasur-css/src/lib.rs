@@ -11,6 +11,7 @@
 
 mod calc;
 mod colour;
+mod compositing;
 mod custom;
 mod filter;
 mod mistakes;
@@ -22,6 +23,7 @@ mod types;
 mod value;
 
 pub use colour::parse_colour;
+pub use compositing::{Blend, BlendMode, CompositeOperator, parse_blend};
 pub use filter::parse_filter;
 pub use texture::parse_texture;
 pub use time::{Fraction, parse_rate, parse_time};
