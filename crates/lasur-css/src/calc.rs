@@ -6,11 +6,14 @@ use cssparser::Token;
 use lasur_diagnostic::Diagnostic;
 
 use crate::mistakes::suggest;
-use crate::quantity::{Quantity, Type};
+use crate::quantity::{Quantity, Type, finite};
 use crate::tree::{Node, look_up};
 
 /// Names that stand for numbers, such as the channels in a relative colour.
 pub type Variables<'a> = &'a [(&'a str, f64)];
+
+/// The variable that, where it is given, makes percentages lengths: the pixels in 100%.
+pub const PERCENTAGE_BASIS: &str = "%";
 
 const CONSTANTS: Variables =
     &[("e", E), ("pi", PI), ("infinity", f64::INFINITY), ("-infinity", f64::NEG_INFINITY), ("nan", f64::NAN)];
@@ -70,7 +73,13 @@ pub fn function_names<'a>() -> impl Iterator<Item = &'a str> {
 
 /// The value of a literal or a maths function. `what` is wanted here, should it be neither.
 pub fn evaluate(node: &Node, what: &str, variables: Variables) -> Result<Quantity, Diagnostic> {
-    let Some(name) = node.function() else { return Quantity::literal(node, what) };
+    let Some(name) = node.function() else {
+        let literal = Quantity::literal(node, what)?;
+        return Ok(match (literal.kind, look_up(variables, PERCENTAGE_BASIS)) {
+            (Type::PERCENTAGE, Some(basis)) => Quantity { value: literal.value * basis / 100.0, kind: Type::LENGTH },
+            _ => literal,
+        });
+    };
     match look_up(FUNCTIONS, &name) {
         Some(definition) => call(node, &name, definition, variables),
         None => {
@@ -90,6 +99,61 @@ pub fn factor(node: &Node) -> Result<f64, Diagnostic> {
     })
 }
 
+/// An angle in degrees.
+pub fn angle(node: &Node) -> Result<f64, Diagnostic> {
+    let quantity = evaluate(node, "an angle", &[])?;
+    let is_literal = node.function().is_none();
+    match quantity.kind {
+        Type::ANGLE => Ok(quantity.degrees()),
+        Type::NUMBER if is_literal && quantity.value == 0.0 => Ok(0.0),
+        Type::NUMBER if is_literal => {
+            Err(node.error("an angle needs a unit").with_hint(format!("write `{}deg`", node.text())))
+        }
+        other => Err(node
+            .error(format!("expected an angle, found {}", other.name()))
+            .with_hint("the units are `deg`, `grad`, `rad` and `turn`")),
+    }
+}
+
+/// A value of one type, in that type's first unit.
+pub fn typed(node: &Node, kind: Type) -> Result<f64, Diagnostic> {
+    require(node, evaluate(node, kind.name(), &[])?, kind)
+}
+
+pub fn number(node: &Node) -> Result<f64, Diagnostic> {
+    typed(node, Type::NUMBER)
+}
+
+/// An integer from 1 up. A calculated one is rounded.
+pub fn whole(node: &Node, what: &str) -> Result<u32, Diagnostic> {
+    match node.token {
+        Token::Number { int_value: Some(count @ 1..), .. } => Ok(count.unsigned_abs()),
+        Token::Function(_) => Ok(nearest(number(node)?).max(1.0) as u32),
+        _ => Err(node.expected(what)),
+    }
+}
+
+/// A length in CSS pixels. The first drafts wrote them with no unit.
+pub fn length(node: &Node, variables: Variables) -> Result<f64, Diagnostic> {
+    let quantity = evaluate(node, "a length", variables)?;
+    require(node, quantity, if quantity.kind == Type::NUMBER { Type::NUMBER } else { Type::LENGTH })
+}
+
+fn require(node: &Node, quantity: Quantity, kind: Type) -> Result<f64, Diagnostic> {
+    if quantity.kind == kind {
+        return Ok(finite(quantity.value));
+    }
+    Err(node.error(format!("expected {}, found {}", kind.name(), quantity.kind.name())))
+}
+
+/// A negative value is an error when it is written out, and 0 when it is calculated.
+pub fn not_negative(node: &Node, value: f64, what: &str) -> Result<f64, Diagnostic> {
+    if value < 0.0 && node.function().is_none() {
+        return Err(node.error(format!("{what} cannot be negative")).with_hint("the least is 0"));
+    }
+    Ok(value.max(0.0))
+}
+
 fn call(node: &Node, name: &str, definition: Definition, variables: Variables) -> Result<Quantity, Diagnostic> {
     let (signature, fewest, most, mut operation) = definition;
     let mut arguments: Vec<_> = node.arguments().collect();
@@ -100,11 +164,7 @@ fn call(node: &Node, name: &str, definition: Definition, variables: Variables) -
         operation = rounding;
         arguments.remove(0);
     }
-    if !(fewest..=most).contains(&arguments.len()) {
-        let count = if fewest == most { most.to_string() } else { format!("{fewest} or {most}") };
-        let plural = if most == 1 { "" } else { "s" };
-        return Err(node.error(format!("`{name}()` takes {count} argument{plural}, not {}", arguments.len())));
-    }
+    node.require_count(arguments.len(), fewest, most)?;
 
     let mut kind = None;
     let mut values = Vec::new();

@@ -1,81 +1,163 @@
-//! `custom()`: a shader and its parameters.
+//! `custom()`: shaders, a mesh and parameters.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cssparser::Token;
 use lasur_diagnostic::Diagnostic;
 
 use crate::mistakes::Mistakes;
 use crate::tree::{Node, span};
-use crate::{Custom, Parameter, Url, texture, value};
+use crate::{Blend, Custom, Mesh, Parameter, Shaders, Url, calc, compositing, texture, value};
 
-const SHADER_HINT: &str = "give one fragment shader, as in `custom(url(x.frag))`";
+/// What each `@filter` rule stands for, by its name.
+pub type FilterRules = BTreeMap<String, Custom>;
+
+const SHADER_HINT: &str = "write `custom(url(x.frag))`, or `custom(url(x.vert) url(x.frag))`";
 const PARAMETER_HINT: &str = "write parameters as in `custom(url(x.frag), amount 0.5, centre 0.2 0.8)`";
+const BOXES: [&str; 4] = ["filter-box", "border-box", "padding-box", "content-box"];
 
-pub fn parse(function: &Node, mistakes: &mut Mistakes) -> Option<Custom> {
-    let mut arguments: Vec<_> = function.arguments().collect();
-    let shader = shader(function, arguments.remove(0), mistakes);
-    arguments.pop_if(|last| last.is_empty());
-
-    let mut parameters = Vec::new();
-    let commas = function.children.iter().filter(|node| node.is_comma());
-    for (index, (argument, comma)) in arguments.into_iter().zip(commas).enumerate() {
-        match argument {
-            [] => mistakes.add(comma.error("no parameter follows this comma").with_hint("remove it")),
-            [first, ..] if index == 0 && is_mesh(argument) => {
-                let place = span(first, &argument[argument.len() - 1]);
-                mistakes.add(Diagnostic::error("meshes are not supported").at(place).with_hint(PARAMETER_HINT));
-            }
-            [first, rest @ ..] => parameters.extend(mistakes.check(parameter(first, rest))),
+pub fn parse(function: &Node, rules: &FilterRules, mistakes: &mut Mistakes) -> Option<Custom> {
+    let head = function.arguments().next().unwrap_or_default();
+    let mut custom = mistakes.check(match head {
+        [name @ Node { token: Token::Ident(text), .. }] if !name.is_keyword("none") => {
+            rules.get(&**text).cloned().ok_or_else(|| unknown_rule(name, rules))
         }
+        _ => shaders(function, head).map(|(shaders, mix)| Custom { mix, ..new(shaders, function) }),
+    });
+
+    let mut rest = &function.children[head.len()..];
+    let second = function.arguments().nth(1).filter(|nodes| is_mesh(nodes));
+    if let Some(nodes) = second {
+        if let (Some(mesh), Some(custom)) = (mistakes.check(mesh(nodes)), &mut custom) {
+            custom.mesh = mesh;
+        }
+        rest = &rest[1 + nodes.len()..];
     }
+    let given = parameters(rest, mistakes);
+    let mut custom = Custom { location: function.location(), ..custom? };
+    set(&mut custom, given);
+    Some(custom)
+}
 
+/// Shaders on one tile, with no parameters.
+pub fn new(shaders: Shaders, place: &Node) -> Custom {
+    Custom {
+        shaders,
+        mix: None,
+        mesh: Mesh::default(),
+        parameters: Vec::new(),
+        strength: 1.0,
+        location: place.location(),
+    }
+}
+
+/// Adds parameters, each of which overrides any earlier one of its name.
+pub fn set(custom: &mut Custom, given: Vec<Parameter>) {
     let mut later_names = BTreeSet::new();
-    parameters.reverse();
-    parameters.retain(|parameter| later_names.insert(parameter.name.clone()));
-    parameters.reverse();
-    Some(Custom { shader: shader?, parameters, location: function.location() })
+    custom.parameters.extend(given);
+    custom.parameters.reverse();
+    custom.parameters.retain(|parameter| later_names.insert(parameter.name.clone()));
+    custom.parameters.reverse();
 }
 
-fn shader(function: &Node, nodes: &[Node], mistakes: &mut Mistakes) -> Option<Url> {
-    let fragment = match nodes {
-        [] => Err(function.error("`custom()` needs a shader").with_hint(SHADER_HINT)),
-        [name] if name.keyword().is_some_and(|name| name != "none") => Err(filter_rule(name)),
-        [fragment] => fragment_shader(fragment),
-        [vertex, fragment] if vertex.is_keyword("none") => fragment_shader(fragment),
-        [vertex, fragment]
-            if vertex.is_function("url") && (fragment.function().is_some() || fragment.is_keyword("none")) =>
-        {
-            mistakes.add(vertex.error("vertex shaders are not supported").with_hint(SHADER_HINT));
-            if fragment.is_keyword("none") {
-                return None;
+/// Parameters with commas between them, and perhaps one before and one after.
+pub fn parameters(nodes: &[Node], mistakes: &mut Mistakes) -> Vec<Parameter> {
+    for pair in nodes.windows(2).filter(|pair| pair.iter().all(Node::is_comma)) {
+        mistakes.add(pair[0].error("no parameter follows this comma").with_hint("remove it"));
+    }
+    let runs = nodes.split(Node::is_comma).filter_map(<[Node]>::split_first);
+    runs.filter_map(|(first, rest)| mistakes.check(parameter(first, rest))).collect()
+}
+
+fn unknown_rule(name: &Node, rules: &FilterRules) -> Diagnostic {
+    const MAX_LISTED: usize = 50;
+    let known: Vec<_> = rules.keys().map(String::as_str).take(MAX_LISTED).collect();
+    name.error(format!("no `@filter` rule is named {}", name.quoted())).with_hint(if known.is_empty() {
+        format!("define it in a style sheet, or {SHADER_HINT}")
+    } else {
+        format!("the rules are {}", known.join(", "))
+    })
+}
+
+fn shaders(function: &Node, nodes: &[Node]) -> Result<(Shaders, Option<Blend>), Diagnostic> {
+    let (vertex, fragment) = match nodes {
+        [] => (None, None),
+        [lone] if lone.is_function("url") => return Ok((Shaders::Lone(texture::url(lone)?), None)),
+        [fragment] => (None, Some(fragment)),
+        [first, rest @ ..] => {
+            let vertex = if first.is_function("mix") { None } else { optional_url(first)? };
+            let is_shader = |node: &Node| node.function().is_some() || node.is_keyword("none");
+            let stages = usize::from(!first.is_function("mix") && is_shader(&rest[0]));
+            if let Some(extra) = rest.get(stages) {
+                return Err(extra.expected("a comma").with_hint(PARAMETER_HINT));
             }
-            fragment_shader(fragment)
+            (vertex, rest.first())
         }
-        [first, extra, ..] if first.is_function("url") => Err(extra.expected("a comma").with_hint(PARAMETER_HINT)),
-        [first, _, extra, ..] if first.is_keyword("none") => Err(extra.expected("a comma").with_hint(PARAMETER_HINT)),
-        [first, ..] => Err(first.expected("`url()`").with_hint(SHADER_HINT)),
     };
-    mistakes.check(fragment)
+    let (fragment, mix) = match fragment {
+        Some(mix) if mix.is_function("mix") => match &mix.children[..] {
+            [url, words @ ..] if url.is_function("url") => {
+                (Some(texture::url(url)?), Some(compositing::parse(words, Blend::ATOP)?))
+            }
+            _ => return Err(mix.error("`mix()` starts with a `url()`").with_hint("write `mix(url(x.frag) multiply)`")),
+        },
+        Some(node) => (optional_url(node)?, None),
+        None => (None, None),
+    };
+    if vertex.is_none() && fragment.is_none() {
+        return Err(function.error("`custom()` needs a shader").with_hint(SHADER_HINT));
+    }
+    Ok((Shaders::Stages { vertex, fragment }, mix))
 }
 
-pub fn filter_rule(node: &Node) -> Diagnostic {
-    node.error("`@filter` rules are not supported").with_hint(SHADER_HINT)
-}
-
-fn fragment_shader(node: &Node) -> Result<Url, Diagnostic> {
+fn optional_url(node: &Node) -> Result<Option<Url>, Diagnostic> {
     match node.function().as_deref() {
-        Some("url") => texture::url(node),
-        Some("mix") => Err(node.error("`mix()` is not supported").with_hint(SHADER_HINT)),
+        Some("url") => texture::url(node).map(Some),
+        _ if node.is_keyword("none") => Ok(None),
         _ => Err(node.expected("`url()`").with_hint(SHADER_HINT)),
     }
 }
 
+fn is_attachment(node: &Node) -> bool {
+    node.is_keyword("attached") || node.is_keyword("detached")
+}
+
+fn is_box(node: &Node) -> bool {
+    BOXES.iter().any(|name| node.is_keyword(name))
+}
+
 /// `detached 1` is a parameter, since a mesh has its numbers first.
 fn is_mesh(nodes: &[Node]) -> bool {
-    const KEYWORDS: [&str; 6] = ["attached", "detached", "filter-box", "border-box", "padding-box", "content-box"];
-    let mut words = nodes.iter().skip_while(|node| matches!(node.token, Token::Number { int_value: Some(_), .. }));
-    words.all(|node| KEYWORDS.iter().any(|keyword| node.is_keyword(keyword)))
+    nodes.first().is_some_and(|first| {
+        matches!(first.token, Token::Number { .. })
+            || first.is_function("calc")
+            || nodes.iter().all(|node| is_attachment(node) || is_box(node))
+    })
+}
+
+/// Columns, rows and keywords. All the boxes of an image are the same, so its choice of one changes nothing.
+pub fn mesh(nodes: &[Node]) -> Result<Mesh, Diagnostic> {
+    let (mut sides, mut detached) = (Vec::new(), None);
+    for node in nodes.iter().filter(|node| !is_box(node)) {
+        if is_attachment(node) && detached.is_none() {
+            detached = Some(node.is_keyword("detached"));
+        } else if node.keyword().is_none() && sides.len() < 2 {
+            sides.push(tiles(node)?);
+        } else {
+            let hint = "a mesh is columns, rows and `attached` or `detached`; a comma goes before each parameter";
+            return Err(node.error(format!("unexpected {} in the mesh", node.quoted())).with_hint(hint));
+        }
+    }
+    let side = |tiles: Option<&u32>| tiles.copied().unwrap_or(1);
+    Ok(Mesh { columns: side(sides.first()), rows: side(sides.last()), detached: detached == Some(true) })
+}
+
+fn tiles(node: &Node) -> Result<u32, Diagnostic> {
+    let count = calc::whole(node, "a whole number of tiles from 1 up")?;
+    if count > Mesh::MAX_TILES {
+        return Err(node.error(format!("a mesh has at most {0} x {0} tiles", Mesh::MAX_TILES)));
+    }
+    Ok(count)
 }
 
 fn parameter(first: &Node, mut rest: &[Node]) -> Result<Parameter, Diagnostic> {

@@ -1,4 +1,4 @@
-//! Parsers for CSS filter values, shader parameters, colours, times and frame rates.
+//! CSS filter values, shader parameters, colours and times, and the style sheets that set filters in motion.
 //!
 //! ```
 //! use lasur_css::{ColourFunction, ColourKind, Function, parse_filter};
@@ -9,23 +9,38 @@
 //! # Ok::<(), lasur_diagnostic::Diagnostics>(())
 //! ```
 
+mod animation;
 mod calc;
 mod colour;
 mod compositing;
 mod custom;
+mod easing;
 mod filter;
+mod interpolate;
+mod matrix;
 mod mistakes;
 mod quantity;
+mod sheet;
 mod texture;
 mod time;
+mod timeline;
+mod transform;
 mod tree;
 mod types;
 mod value;
 
 pub use colour::parse_colour;
 pub use compositing::{Blend, BlendMode, CompositeOperator, parse_blend};
+pub use easing::{Easing, parse_easing};
 pub use filter::parse_filter;
+pub use interpolate::{Defaults, interpolate};
+pub use sheet::{Element, StyleSheet, Styling, parse_element};
 pub use texture::parse_texture;
 pub use time::{Fraction, parse_rate, parse_time};
-pub use types::{ColourFunction, ColourKind, Custom, Function, Parameter, Texture, Url, Value};
+pub use timeline::Timeline;
+pub use transform::TransformList;
+pub use types::{
+    Blur, ColourFunction, ColourKind, Custom, DropShadow, Function, Gamma, Mesh, Parameter, Shaders, Sharpen, Texture,
+    Url, Value,
+};
 pub use value::parse_value;

@@ -16,8 +16,8 @@ impl Type {
     pub const NUMBER: Self = Self([0; 6]);
     pub const PERCENTAGE: Self = Self::base(0);
     pub const ANGLE: Self = Self::base(1);
-    const LENGTH: Self = Self::base(2);
-    const TIME: Self = Self::base(3);
+    pub const LENGTH: Self = Self::base(2);
+    pub const TIME: Self = Self::base(3);
     const FREQUENCY: Self = Self::base(4);
     const RESOLUTION: Self = Self::base(5);
 
@@ -58,6 +58,8 @@ const UNITS: &[(&str, (Type, f64))] = &[
     ("q", (Type::LENGTH, 96.0 / 101.6)),
     ("pt", (Type::LENGTH, 96.0 / 72.0)),
     ("pc", (Type::LENGTH, 16.0)),
+    ("em", (Type::LENGTH, 16.0)),
+    ("rem", (Type::LENGTH, 16.0)),
     ("s", (Type::TIME, 1.0)),
     ("ms", (Type::TIME, 0.001)),
     ("hz", (Type::FREQUENCY, 1.0)),
@@ -86,7 +88,7 @@ impl Quantity {
             Token::Number { .. } => (Type::NUMBER, 1.0),
             Token::Percentage { .. } => (Type::PERCENTAGE, 1.0),
             Token::Dimension { unit, .. } => look_up(UNITS, unit).ok_or_else(|| {
-                let otherwise = "units must be absolute, such as `deg`, `grad`, `rad` or `turn` for an angle";
+                let otherwise = "use a unit such as `px`, `em`, `deg`, `turn` or `s`";
                 node.error(format!("the unit of {} is not supported", node.quoted())).with_hint(suggest(
                     unit,
                     UNITS.iter().map(|unit| unit.0),

@@ -38,6 +38,16 @@ pub fn parse_rate(source: &Arc<SourceText>) -> Result<Fraction, Diagnostics> {
     Ok(rate(&root).map_err(|mistake| mistake.with_hint("write a rate as in `30`, `29.97` or `30000/1001`"))?)
 }
 
+/// The nearest time that could have been parsed.
+pub fn from_seconds(seconds: f64) -> Fraction {
+    let scale = 10_i128.pow(DECIMALS);
+    Fraction::new(libm::round(seconds.min(MAX_SECONDS as f64) * scale as f64) as i128, scale)
+}
+
+pub fn to_seconds(time: Fraction) -> f64 {
+    *time.numer() as f64 / *time.denom() as f64
+}
+
 fn rate(root: &Node) -> Result<Fraction, Diagnostic> {
     let rate = match &root.children[..] {
         [frames, Node { token: Token::Delim('/'), .. }, seconds] => {

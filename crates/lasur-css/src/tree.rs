@@ -6,10 +6,11 @@ use std::sync::Arc;
 use cssparser::{ParseError, Parser, Token};
 use lasur_diagnostic::{Diagnostic, Location, SourceText};
 
-const MAX_DEPTH: usize = 256;
+pub const MAX_DEPTH: usize = 256;
 const MAX_QUOTED_CHARACTERS: usize = 40;
 
 /// A token, with what it encloses if it opens a function or a bracket.
+#[derive(Clone)]
 pub struct Node<'a> {
     pub token: Token<'a>,
     pub children: Vec<Node<'a>>,
@@ -68,13 +69,31 @@ fn read<'a>(
     }
 }
 
-fn too_deep(location: Location) -> Diagnostic {
+pub fn too_deep(location: Location) -> Diagnostic {
     Diagnostic::error(format!("brackets are nested more than {MAX_DEPTH} deep")).at(location)
 }
 
 /// The place of a run of nodes, from `first` to `last`.
 pub fn span(first: &Node, last: &Node) -> Location {
     Location::new(first.source, first.bytes.start..last.bytes.end)
+}
+
+/// A name without a prefix such as `-webkit-`.
+pub fn unprefixed(name: &str) -> &str {
+    ["-webkit-", "-moz-", "-ms-", "-o-"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name)
+}
+
+/// A declaration's value without `!important`, and whether it had it.
+pub fn importance<'n, 'a>(nodes: &'n [Node<'a>]) -> (&'n [Node<'a>], bool) {
+    match nodes {
+        [value @ .., Node { token: Token::Delim('!'), .. }, word] if word.is_keyword("important") => (value, true),
+        _ => (nodes, false),
+    }
+}
+
+/// Whether a value is a keyword that every property takes. Nothing here is inherited, so each gives the initial value.
+pub fn is_initial(nodes: &[Node]) -> bool {
+    matches!(nodes, [only] if ["initial", "unset", "inherit", "revert"].iter().any(|word| only.is_keyword(word)))
 }
 
 /// The entry of `table` that has this name, in any letter case.
@@ -122,6 +141,35 @@ impl<'a> Node<'a> {
         self.children.split(Node::is_comma)
     }
 
+    /// The children, with commas between all of them or between none.
+    pub fn items(&self) -> Result<Vec<&Node<'a>>, Diagnostic> {
+        if self.children.iter().any(Node::is_comma) {
+            self.arguments().map(|argument| self.only(argument, "a value")).collect()
+        } else {
+            Ok(self.children.iter().collect())
+        }
+    }
+
+    /// Refuses a function that has not from `fewest` to `most` arguments.
+    pub fn require_count(&self, count: usize, fewest: usize, most: usize) -> Result<(), Diagnostic> {
+        let wanted = match most - fewest {
+            _ if (fewest..=most).contains(&count) => return Ok(()),
+            0 => most.to_string(),
+            1 => format!("{fewest} or {most}"),
+            _ => format!("{fewest} to {most}"),
+        };
+        let plural = if most == 1 { "" } else { "s" };
+        Err(self.error(format!("{} takes {wanted} argument{plural}, not {count}", self.quoted())))
+    }
+
+    /// The entry of `table` that this keyword names.
+    pub fn one_of<T: Copy>(&self, table: &[(&str, T)]) -> Result<T, Diagnostic> {
+        self.keyword().and_then(|name| look_up(table, &name)).ok_or_else(|| {
+            let names: Vec<_> = table.iter().map(|entry| format!("`{}`", entry.0)).collect();
+            self.expected(&format!("one of {}", names.join(", ")))
+        })
+    }
+
     /// The digits of a number, percentage or dimension, which the token itself holds only as an `f32`.
     pub fn numeral(&self) -> &'a str {
         let text = self.text();
@@ -153,7 +201,7 @@ impl<'a> Node<'a> {
 
     pub fn expected(&self, what: &str) -> Diagnostic {
         if self.is_function("var") || self.is_function("env") {
-            return self.error(format!("{} is not supported", self.quoted())).with_hint("write the value itself");
+            return self.error(format!("{} is not supported here", self.quoted())).with_hint("write the value itself");
         }
         self.error(format!("expected {what}, found {}", self.quoted()))
     }

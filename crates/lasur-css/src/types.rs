@@ -3,11 +3,21 @@
 use lasur_diagnostic::Location;
 use lasur_ir::{Filter, Wrap};
 
+use crate::{Blend, TransformList};
+
 /// One step of a filter.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Function {
     /// `brightness()`, `sepia()` and their like.
     Colour(ColourFunction),
+    /// `blur()`.
+    Blur(Blur),
+    /// `drop-shadow()`.
+    DropShadow(DropShadow),
+    /// `gamma()`.
+    Gamma(Gamma),
+    /// `sharpen()` or `unsharp()`.
+    Sharpen(Sharpen),
     /// `custom()`.
     Custom(Custom),
 }
@@ -42,15 +52,109 @@ pub enum ColourKind {
     Sepia,
 }
 
-/// A fragment shader with values for its uniforms.
+impl ColourKind {
+    /// The nearest amount that this function takes.
+    pub(crate) fn clamp(self, amount: f32) -> f32 {
+        match self {
+            Self::HueRotate => amount,
+            Self::Brightness | Self::Contrast | Self::Saturate => amount.max(0.0),
+            Self::Grayscale | Self::Invert | Self::Opacity | Self::Sepia => amount.clamp(0.0, 1.0),
+        }
+    }
+}
+
+/// A Gaussian blur.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Blur {
+    /// The standard deviation in x and in y: CSS pixels, finite, from 0 up.
+    pub deviation: [f32; 2],
+}
+
+/// A blurred, moved and tinted copy of the input's alpha, drawn under it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DropShadow {
+    /// Right and down, in CSS pixels.
+    pub offset: [f32; 2],
+    /// The standard deviation in CSS pixels, from 0 up.
+    pub deviation: f32,
+    /// Straight sRGB and alpha, from 0 to 1.
+    pub colour: [f32; 4],
+}
+
+/// `amplitude * c^exponent + offset`, for straight red, green and blue.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Gamma {
+    /// From 0 up.
+    pub amplitude: f32,
+    /// From 0 up.
+    pub exponent: f32,
+    /// Of either sign.
+    pub offset: f32,
+}
+
+/// An unsharp mask: `c + amount * (c - blurred)`, where that difference reaches the threshold.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sharpen {
+    /// From 0 up.
+    pub amount: f32,
+    /// The blur's standard deviation in CSS pixels, from 0 up.
+    pub deviation: f32,
+    /// In 8-bit levels, from 0 up.
+    pub threshold: f32,
+}
+
+/// Shaders on a mesh, with values for their uniforms.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Custom {
-    /// Where the shader is.
-    pub shader: Url,
+    /// Where the shaders are.
+    pub shaders: Shaders,
+    /// What `mix()` or a `mix` descriptor asks for. Without it, a shader that writes `css_MixColor` or
+    /// `css_ColorMatrix` gets [`Blend::ATOP`].
+    pub mix: Option<Blend>,
+    /// The grid that the vertex shader moves.
+    pub mesh: Mesh,
     /// In the order written. Of a repeated name only the last is kept.
     pub parameters: Vec<Parameter>,
-    /// The whole of `custom(...)`.
+    /// How far to crossfade from the input, at 0, to the result, at 1. Only interpolation makes it less than 1.
+    pub strength: f32,
+    /// The whole of `custom(...)`. An interpolated value has the location, and the shaders, of one of its ends.
     pub location: Location,
+}
+
+/// The files of a [`Custom`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Shaders {
+    /// One shader, whose stage is known only by what it writes.
+    Lone(Url),
+    /// Shaders of known stages. There is at least one.
+    Stages {
+        /// Without it, the mesh stays flat.
+        vertex: Option<Url>,
+        /// Without it, the element is drawn as it is.
+        fragment: Option<Url>,
+    },
+}
+
+/// A grid of tiles over the element, of two triangles each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Mesh {
+    /// From 1 to [`Mesh::MAX_TILES`].
+    pub columns: u32,
+    /// From 1 to [`Mesh::MAX_TILES`].
+    pub rows: u32,
+    /// Whether each triangle has vertices of its own.
+    pub detached: bool,
+}
+
+impl Mesh {
+    /// The most tiles along either side.
+    pub const MAX_TILES: u32 = 1024;
+}
+
+impl Default for Mesh {
+    fn default() -> Self {
+        Self { columns: 1, rows: 1, detached: false }
+    }
 }
 
 /// A reference to a file, not yet resolved.
@@ -58,7 +162,7 @@ pub struct Custom {
 pub struct Url {
     /// The path itself: quotes are gone, and the escapes of `url()`, such as `%20`, are decoded.
     pub text: String,
-    /// Where it was written.
+    /// Where it was written. [`Location::file`] names the text, such as a style sheet, that it is relative to.
     pub location: Location,
 }
 
@@ -91,6 +195,8 @@ pub enum Value {
     },
     /// Straight sRGB and alpha, from 0 to 1.
     Colour([f32; 4]),
+    /// `perspective(500px) rotateY(30deg)`, for a `mat4`.
+    Transform(TransformList),
     /// A sampler's image, how it is read, or both.
     Texture(Texture),
 }

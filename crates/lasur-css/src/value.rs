@@ -7,7 +7,7 @@ use lasur_diagnostic::{Diagnostic, Diagnostics, SourceText};
 
 use crate::mistakes::suggest;
 use crate::tree::{self, Node, look_up};
-use crate::{Value, calc, colour, texture};
+use crate::{Value, calc, colour, texture, transform};
 
 #[derive(Clone, Copy)]
 enum Constructor {
@@ -60,30 +60,28 @@ pub fn parse(owner: &Node, nodes: &[Node]) -> Result<Value, Diagnostic> {
         colour::srgb(owner.only(nodes, "the colour")?).map(Value::Colour)
     } else if let Some(constructor) = function.as_ref().and_then(|name| look_up(CONSTRUCTORS, name)) {
         construct(owner.only(nodes, "the value")?, constructor)
-    } else if function.as_deref().is_some_and(is_transform) {
-        Err(first.error("transform lists are not supported").with_hint("give the matrix with `mat4()`"))
+    } else if transform::starts(first) {
+        transform::parse(nodes).map(Value::Transform)
     } else if let Some(name) = first.keyword() {
         let known = BOOLEANS.iter().map(|word| word.0).chain(texture::keywords()).chain(colour::names());
         Err(unknown(first, &name, known))
     } else if let Some(name) = function.filter(|name| !calc::function_names().any(|known| known == name)) {
         let known = CONSTRUCTORS.iter().map(|constructor| constructor.0).chain(["url", "texture"]);
-        Err(unknown(first, &name, known.chain(calc::function_names()).chain(colour::function_names())))
+        Err(unknown(
+            first,
+            &name,
+            known.chain(transform::names()).chain(calc::function_names()).chain(colour::function_names()),
+        ))
     } else {
         list(nodes, calc::factor).map(Value::Numbers)
     }
 }
 
 fn unknown<'k>(node: &Node, name: &str, known: impl Iterator<Item = &'k str>) -> Diagnostic {
-    let otherwise = "give numbers, `true` or `false`, a colour, `array()`, a matrix or `url()`";
+    let otherwise = "give numbers, `true` or `false`, a colour, `array()`, a matrix, transforms or `url()`";
     let mut mistake = node.expected("a value");
     mistake.hint.get_or_insert_with(|| suggest(name, known, otherwise));
     mistake
-}
-
-fn is_transform(name: &str) -> bool {
-    ["matrix", "translate", "scale", "rotate", "skew", "perspective"]
-        .iter()
-        .any(|stem| matches!(name.strip_prefix(stem), Some("" | "x" | "y" | "z" | "3d")))
 }
 
 fn boolean(node: &Node) -> Result<bool, Diagnostic> {

@@ -1,0 +1,106 @@
+//! One animation: the timing model of Web Animations, and the keyframes that it runs through.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use crate::easing::snap;
+use crate::interpolate::{accumulate, interpolate};
+use crate::{Defaults, Easing, Function};
+
+#[derive(Clone, Debug)]
+pub struct Animation {
+    /// In order, at distinct offsets, from 0 to 1.
+    pub keyframes: Arc<[Keyframe]>,
+    pub timing: Timing,
+    /// For keyframes that have none of their own.
+    pub easing: Easing,
+    pub composition: Composition,
+}
+
+#[derive(Clone, Debug)]
+pub struct Keyframe {
+    pub offset: f64,
+    /// `None` at an end that was left out, which takes the value below the animation.
+    pub filter: Option<Vec<Function>>,
+    pub easing: Option<Easing>,
+    pub composition: Option<Composition>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Composition {
+    Replace,
+    Add,
+    Accumulate,
+}
+
+/// Times are seconds.
+#[derive(Clone, Copy, Debug)]
+pub struct Timing {
+    pub delay: f64,
+    pub duration: f64,
+    pub iterations: f64,
+    /// Whether even iterations run backwards, and whether odd ones do.
+    pub reversed: [bool; 2],
+    /// Whether it applies before its start, and after its end.
+    pub fill: [bool; 2],
+    pub paused: bool,
+}
+
+impl Timing {
+    pub const ONCE: Self =
+        Self { delay: 0.0, duration: 0.0, iterations: 1.0, reversed: [false; 2], fill: [false; 2], paused: false };
+
+    fn active_duration(&self) -> f64 {
+        if self.duration == 0.0 { 0.0 } else { self.duration * self.iterations }
+    }
+
+    pub fn natural_end(&self) -> f64 {
+        if self.paused {
+            0.0
+        } else if self.active_duration().is_finite() {
+            self.delay + self.active_duration()
+        } else {
+            self.delay.max(0.0) + self.duration * if self.reversed[0] == self.reversed[1] { 1.0 } else { 2.0 }
+        }
+    }
+
+    /// The place among the keyframes and CSS's "before flag", if the animation applies at `time`.
+    fn progress(&self, time: f64) -> Option<(f64, bool)> {
+        const HALF_NANOSECOND: f64 = 0.5e-9;
+        let local = if self.paused { 0.0 } else { time } - self.delay;
+        let is_before = local < -HALF_NANOSECOND;
+        let is_after = !is_before && local >= self.active_duration() - HALF_NANOSECOND;
+        let overall = match (is_before, is_after) {
+            (true, _) => self.fill[0].then_some(0.0)?,
+            (_, true) => self.fill[1].then_some(if self.iterations.is_finite() { self.iterations } else { 1.0 })?,
+            _ => snap(local.max(0.0) / self.duration),
+        };
+        // An animation that is over rests at the end of its last iteration, and does not start another.
+        let iteration = if is_after && overall > 0.0 { libm::ceil(overall) - 1.0 } else { libm::floor(overall) };
+        let progress = overall - iteration;
+        let is_reversed = self.reversed[usize::from(libm::fmod(iteration, 2.0) == 1.0)];
+        Some(if is_reversed { (1.0 - progress, is_after) } else { (progress, is_before) })
+    }
+}
+
+impl Animation {
+    /// What becomes of the filter `below` at `time`, if the animation applies then.
+    pub fn at(&self, time: f64, below: &[Function], defaults: &dyn Defaults) -> Option<Vec<Function>> {
+        let (progress, before) = self.timing.progress(time)?;
+        let reached = self.keyframes.partition_point(|keyframe| snap(progress - keyframe.offset) >= 0.0);
+        let next = reached.clamp(1, self.keyframes.len() - 1);
+        let (from, to) = (&self.keyframes[next - 1], &self.keyframes[next]);
+        let easing = from.easing.as_ref().unwrap_or(&self.easing);
+        let eased = easing.at(((progress - from.offset) / (to.offset - from.offset)).clamp(0.0, 1.0), before);
+        Some(interpolate(&self.value(from, below), &self.value(to, below), eased, defaults))
+    }
+
+    fn value<'v>(&self, keyframe: &'v Keyframe, below: &'v [Function]) -> Cow<'v, [Function]> {
+        match (&keyframe.filter, keyframe.composition.unwrap_or(self.composition)) {
+            (None, _) => below.into(),
+            (Some(filter), Composition::Replace) => filter.into(),
+            (Some(filter), Composition::Add) => [below, filter].concat().into(),
+            (Some(filter), Composition::Accumulate) => accumulate(below, filter).map_or(filter.into(), Cow::Owned),
+        }
+    }
+}

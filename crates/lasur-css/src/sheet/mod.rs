@@ -1,0 +1,58 @@
+//! Style sheets, for a document whose one element is an image.
+
+use std::sync::Arc;
+
+use lasur_diagnostic::{Diagnostic, Diagnostics, SourceText};
+
+use crate::custom::FilterRules;
+use crate::{Function, Timeline, filter};
+
+/// A style sheet whose `@filter` rules are read.
+#[derive(Clone, Debug)]
+pub struct StyleSheet {
+    source: Arc<SourceText>,
+    filters: FilterRules,
+    warnings: Vec<Diagnostic>,
+}
+
+/// The image that a sheet is applied to, and its state.
+#[derive(Clone, Debug, Default)]
+pub struct Styling {
+    /// What selectors can call it, besides `img`.
+    pub element: Element,
+    /// The filter of its `style` attribute, which only `!important` and animations override.
+    pub inline: Option<Vec<Function>>,
+    /// Whether the pointer arrives at time 0.
+    pub hover: bool,
+}
+
+/// The image's id and classes. By default it has none.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Element {}
+
+/// Parses a simple selector such as `img`, `#card` or `.photo`, as a description of the image.
+pub fn parse_element(_source: &Arc<SourceText>) -> Result<Element, Diagnostics> {
+    todo!()
+}
+
+impl StyleSheet {
+    /// Parses a sheet. Values are checked where they come to apply, by [`StyleSheet::timeline`].
+    pub fn parse(_source: &Arc<SourceText>) -> Result<Self, Diagnostics> {
+        todo!()
+    }
+
+    /// What the sheet asks for in vain, whatever it is applied to.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// As [`parse_filter`](crate::parse_filter), where `custom(NAME)` finds this sheet's `@filter` rules.
+    pub fn parse_filter(&self, source: &Arc<SourceText>) -> Result<Vec<Function>, Diagnostics> {
+        filter::parse(source, &self.filters)
+    }
+
+    /// The image's filter over time, and warnings besides those of [`StyleSheet::warnings`].
+    pub fn timeline(&self, _styling: &Styling) -> Result<(Timeline, Vec<Diagnostic>), Diagnostics> {
+        todo!()
+    }
+}

@@ -1,0 +1,76 @@
+//! A filter as a function of time.
+
+use std::sync::Arc;
+
+use crate::animation::{Animation, Composition, Keyframe, Timing};
+use crate::{Custom, Defaults, Easing, Fraction, Function, time};
+
+/// A filter that may change with time: a still list, a transition, or what [`StyleSheet::timeline`] gives.
+///
+/// [`StyleSheet::timeline`]: crate::StyleSheet::timeline
+#[derive(Clone, Debug, Default)]
+pub struct Timeline {
+    pub(crate) base: Vec<Function>,
+    /// Each works on the result of those before it.
+    pub(crate) animations: Vec<Animation>,
+}
+
+impl Timeline {
+    /// The same filter at all times.
+    pub fn still(filter: Vec<Function>) -> Self {
+        Self { base: filter, animations: Vec::new() }
+    }
+
+    /// Goes from one filter to another between time 0 and `duration`, and holds its ends before and after.
+    pub fn transition(from: Vec<Function>, to: Vec<Function>, duration: Fraction, easing: Easing) -> Self {
+        Self::delayed_transition(from, to, 0.0, time::to_seconds(duration).max(0.0), easing)
+    }
+
+    pub(crate) fn delayed_transition(
+        from: Vec<Function>,
+        to: Vec<Function>,
+        delay: f64,
+        duration: f64,
+        easing: Easing,
+    ) -> Self {
+        let keyframe = |offset, filter| Keyframe { offset, filter, easing: None, composition: None };
+        let animation = Animation {
+            keyframes: Arc::new([keyframe(0.0, Some(from)), keyframe(1.0, Some(to))]),
+            timing: Timing { delay, duration, fill: [true; 2], ..Timing::ONCE },
+            easing,
+            composition: Composition::Replace,
+        };
+        Self { base: Vec::new(), animations: vec![animation] }
+    }
+
+    /// The filter at `time`, in seconds.
+    pub fn at(&self, time: Fraction, defaults: &dyn Defaults) -> Vec<Function> {
+        let seconds = time::to_seconds(time);
+        let apply = |below: Vec<_>, animation: &Animation| animation.at(seconds, &below, defaults).unwrap_or(below);
+        self.animations.iter().fold(self.base.clone(), apply)
+    }
+
+    /// Whether the filter depends on the time.
+    pub fn is_animated(&self) -> bool {
+        self.animations.iter().any(|animation| !animation.timing.paused)
+    }
+
+    /// How long it takes to show everything, unless that is no time at all. An endless animation counts for one
+    /// cycle, or two if it alternates.
+    pub fn duration(&self) -> Option<Fraction> {
+        let end = self.animations.iter().map(|animation| animation.timing.natural_end()).fold(0.0, f64::max);
+        Some(time::from_seconds(end)).filter(|&end| end > Fraction::ZERO)
+    }
+
+    /// Every function as it was written, in any keyframe.
+    pub fn functions(&self) -> impl Iterator<Item = &Function> {
+        let keyframes = self.animations.iter().flat_map(|animation| animation.keyframes.iter());
+        self.base.iter().chain(keyframes.flat_map(|keyframe| keyframe.filter.iter().flatten()))
+    }
+
+    /// Every `custom()` as it was written. Each that [`Timeline::at`] gives has the location of one of these.
+    pub fn customs(&self) -> impl Iterator<Item = &Custom> {
+        self.functions()
+            .filter_map(|function| if let Function::Custom(custom) = function { Some(custom) } else { None })
+    }
+}
