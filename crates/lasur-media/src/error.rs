@@ -103,12 +103,12 @@ macro_rules! faults {
 faults! {
     SizeError,
     gif::DecodingError: gif::DecodingError::Io,
+    gif::EncodingError: gif::EncodingError::Io,
     image::ImageError: image::ImageError::IoError,
     image_webp::DecodingError: image_webp::DecodingError::IoError,
     image_webp::EncodingError: image_webp::EncodingError::IoError,
     libjpeg_turbo_rs::JpegError,
     png::DecodingError: png::DecodingError::IoError,
-    png::EncodingError: png::EncodingError::IoError,
     tiff::TiffError: tiff::TiffError::IoError,
 }
 

@@ -42,10 +42,14 @@ impl fmt::Display for InputFormat {
 pub enum Format {
     /// PNG, in 8 or 16 bits.
     Png,
+    /// Animated PNG, in 8 or 16 bits. One frame makes a plain PNG.
+    Apng,
     /// Baseline JPEG.
     Jpeg,
     /// WebP: lossy, or lossless at quality 100.
     WebP,
+    /// GIF: 256 colours to a frame, and alpha of one bit.
+    Gif,
     /// TIFF, in 8 or 16 bits.
     Tiff,
     /// Bare pixels: 8-bit RGBA with straight alpha, top row first.
@@ -54,7 +58,7 @@ pub enum Format {
 
 impl Format {
     /// Every format.
-    pub const ALL: [Self; 5] = [Self::Png, Self::Jpeg, Self::WebP, Self::Tiff, Self::Rgba];
+    pub const ALL: [Self; 7] = [Self::Png, Self::Apng, Self::Jpeg, Self::WebP, Self::Gif, Self::Tiff, Self::Rgba];
 
     /// The format with this name or file extension, in any letter case.
     pub fn from_name(name: &str) -> Option<Self> {
@@ -76,6 +80,8 @@ impl Format {
             Self::Png => &["png"],
             Self::Jpeg => &["jpeg", "jpg", "jpe", "jfif"],
             Self::WebP => &["webp"],
+            Self::Apng => &["apng"],
+            Self::Gif => &["gif"],
             Self::Tiff => &["tiff", "tif"],
             Self::Rgba => &["rgba"],
         }
@@ -86,6 +92,11 @@ impl Format {
         self != Self::Jpeg
     }
 
+    /// Whether an [`AnimationEncoder`](crate::AnimationEncoder) can write it.
+    pub fn can_animate(self) -> bool {
+        matches!(self, Self::Apng | Self::WebP | Self::Gif)
+    }
+
     /// Whether a quality has any effect on it.
     pub fn has_quality(self) -> bool {
         matches!(self, Self::Jpeg | Self::WebP)
@@ -94,8 +105,8 @@ impl Format {
     /// The most bits that it keeps in a channel. A deeper picture is rounded.
     pub fn max_depth(self) -> Depth {
         match self {
-            Self::Png | Self::Tiff => Depth::Sixteen,
-            Self::Jpeg | Self::WebP | Self::Rgba => Depth::Eight,
+            Self::Png | Self::Apng | Self::Tiff => Depth::Sixteen,
+            Self::Jpeg | Self::WebP | Self::Gif | Self::Rgba => Depth::Eight,
         }
     }
 
@@ -105,7 +116,8 @@ impl Format {
             // The header has room for 65,535, but libjpeg, and so nearly every reader, stops here.
             Self::Jpeg => 65_500,
             Self::WebP => 16_383,
-            Self::Png | Self::Tiff | Self::Rgba => u32::MAX,
+            Self::Gif => 65_535,
+            Self::Png | Self::Apng | Self::Tiff | Self::Rgba => u32::MAX,
         };
         if size.width().max(size.height()) > limit {
             return Err(Error::TooLargeForFormat { format: self, size, limit });
@@ -121,6 +133,8 @@ impl fmt::Display for Format {
             Self::Jpeg => "JPEG",
             Self::WebP => "WebP",
             Self::Tiff => "TIFF",
+            Self::Apng => "APNG",
+            Self::Gif => "GIF",
             Self::Rgba => "raw RGBA",
         })
     }

@@ -1,4 +1,4 @@
-//! Reads, resizes and writes images. It works on bytes and writers, and opens no file.
+//! Reads, resizes and writes images and animations. It works on bytes and writers; its only files are temporary ones.
 //!
 //! Work that splits runs on the current rayon pool, and its result does not depend on the number of threads.
 //!
@@ -22,12 +22,16 @@ mod encode;
 mod error;
 mod format;
 mod orientation;
+mod playback;
+mod rectangle;
 mod resize;
+mod riff;
 mod sample;
 mod sniff;
 
-pub use decode::{Info, decode, probe};
-pub use encode::{EncodeOptions, encode};
+pub use decode::{AnimationDecoder, Info, decode, probe};
+pub use encode::{AnimationEncoder, EncodeOptions, encode};
 pub use error::Error;
 pub use format::{Format, InputFormat};
+pub use playback::{Plays, Seconds};
 pub use resize::{Fit, resize};

@@ -1,20 +1,38 @@
-//! Reads the first frame of a GIF.
+//! Reads the frames of a GIF.
 
-use std::time::Duration;
+use std::io::Cursor;
 
-use gif::{ColorOutput, DecodeOptions, DecodingError};
+use gif::{ColorOutput, DecodeOptions, DecodingError, DisposalMethod, Repeat};
 use lasur_graph::{Depth, Image, Size};
 
-use super::{Decoder, Header, Opened, place_frame};
+use super::canvas::{Disposal, Patch};
+use super::{Bytes, Frames, Header, Timeline, check_claim};
 use crate::colour::{ColourSpace, Model};
 use crate::error::Fault;
 use crate::orientation::Orientation;
+use crate::rectangle::Rectangle;
+use crate::{Plays, Seconds};
 
-struct Gif<'a> {
-    file: &'a [u8],
-    /// Stands before the pixels of the first frame.
-    decoder: gif::Decoder<&'a [u8]>,
-    place: [u32; 4],
+/// The most pixels that a byte can stand for.
+pub(super) const PIXELS_PER_BYTE: usize = 4096;
+
+pub(super) struct Gif<F: Bytes> {
+    file: F,
+    decoder: gif::Decoder<Cursor<F>>,
+    /// The first frame, while the decoder stands before its pixels.
+    first: Option<Patch>,
+}
+
+fn patch(frame: &gif::Frame<'_>) -> Patch {
+    Patch {
+        place: Rectangle::new([frame.left, frame.top, frame.width, frame.height].map(u32::from)),
+        blends: true,
+        disposal: match frame.dispose {
+            DisposalMethod::Any | DisposalMethod::Keep => Disposal::Keep,
+            DisposalMethod::Background => Disposal::Clear,
+            DisposalMethod::Previous => Disposal::Restore,
+        },
+    }
 }
 
 fn fault(error: DecodingError) -> Fault {
@@ -27,12 +45,13 @@ fn options() -> DecodeOptions {
     options
 }
 
-pub(super) fn open(file: &[u8]) -> Opened<'_> {
+pub(super) fn open<F: Bytes>(file: F) -> Result<(Header, Gif<F>), Fault> {
     let mut options = options();
     options.set_color_output(ColorOutput::RGBA);
-    let mut decoder = options.read_info(file).map_err(fault)?;
+    let mut decoder = options.read_info(Cursor::new(file.clone())).map_err(fault)?;
     let frame = decoder.next_frame_info().map_err(fault)?.ok_or_else(|| Fault::new("it has no frames"))?;
-    let place @ [left, top, width, height] = [frame.left, frame.top, frame.width, frame.height].map(u32::from);
+    let first = Some(patch(frame));
+    let [left, top, width, height] = [frame.left, frame.top, frame.width, frame.height].map(u32::from);
     let has_clear_colour = frame.transparent.is_some();
     // As in browsers, the screen grows to hold the first frame.
     let size = Size::new((left + width).max(decoder.width().into()), (top + height).max(decoder.height().into()))?;
@@ -43,26 +62,57 @@ pub(super) fn open(file: &[u8]) -> Opened<'_> {
         colour: ColourSpace::from_icc(decoder.icc_profile(), Model::Rgb),
         orientation: Orientation::default(),
     };
-    Ok((header, Box::new(Gif { file, decoder, place })))
+    Ok((header, Gif { file, decoder, first }))
 }
 
-impl Decoder for Gif<'_> {
-    fn read(&mut self, image: &mut Image) -> Result<(), Fault> {
-        let length = self.decoder.buffer_size();
-        self.decoder.read_into_buffer(&mut image.bytes_mut()[..length]).map_err(fault)?;
-        place_frame(image, self.place);
-        Ok(())
+impl<F: Bytes> Frames for Gif<F> {
+    fn read_patch(&mut self, image: &mut Image) -> Result<Patch, Fault> {
+        let mut patch = match self.first.take() {
+            Some(first) => first,
+            None => patch(self.decoder.next_frame_info().map_err(fault)?.ok_or_else(Fault::cut_short)?),
+        };
+        let stated = patch.place;
+        patch.place = stated.clipped_to(image.size());
+        if patch.place.pixels() == 0 {
+            return Ok(patch);
+        }
+        if patch.place == stated {
+            self.decoder.read_into_buffer(image.bytes_mut()).map_err(fault)?;
+            return Ok(patch);
+        }
+        // As in browsers, what lies off the screen is cut off.
+        let size = Size::new(stated.width as u32, stated.height as u32)?;
+        check_claim(size, self.file.as_ref().len(), PIXELS_PER_BYTE)?;
+        let mut whole = Image::new(size, Depth::Eight);
+        self.decoder.read_into_buffer(whole.bytes_mut()).map_err(fault)?;
+        let visible = Rectangle { left: 0, top: 0, ..patch.place }.crop(&whole);
+        image.words_mut()[..patch.place.pixels()].copy_from_slice(visible.words());
+        Ok(patch)
     }
 
-    fn delays(&mut self) -> Result<Vec<Duration>, Fault> {
-        let mut options = options();
+    fn timeline(&self) -> Result<Timeline, Fault> {
+        let (file, mut options) = (self.file.as_ref(), options());
         options.skip_frame_decoding(true);
-        let mut decoder = options.read_info(self.file).map_err(fault)?;
-        let mut delays = Vec::new();
-        // Many GIFs lack their trailer. Like a browser, play the frames that are there.
-        while let Ok(Some(frame)) = decoder.next_frame_info() {
-            delays.push(Duration::from_millis(10 * u64::from(frame.delay)));
-        }
-        Ok(delays)
+        let mut decoder = options.read_info(file).map_err(fault)?;
+        let plays = match decoder.repeat() {
+            Repeat::Infinite => Plays::Forever,
+            Repeat::Finite(repeats) => Plays::from_count(u32::from(repeats) + 1),
+        };
+        let mut timeline = Timeline { plays, ..Timeline::default() };
+        let mut disposal = Disposal::Keep;
+        timeline.fault = loop {
+            match decoder.next_frame_info() {
+                Ok(Some(frame)) => {
+                    timeline.delays.push(Seconds::new(frame.delay.into(), 100));
+                    timeline.uncovers |= disposal != Disposal::Keep;
+                    disposal = patch(frame).disposal;
+                }
+                Ok(None) => break None,
+                // Many GIFs lack their trailer, and stop at the zero that ends a frame.
+                Err(DecodingError::UnexpectedEof) if file.ends_with(&[0]) => break None,
+                Err(error) => break Some(fault(error)),
+            }
+        };
+        Ok(timeline)
     }
 }

@@ -1,6 +1,8 @@
 //! From a file's bytes to an upright sRGB picture. Each format gives a header and its samples; the rest is shared.
 
+mod animation;
 mod bmp;
+mod canvas;
 mod gif;
 mod jpeg;
 mod png;
@@ -14,8 +16,11 @@ use lasur_graph::{Depth, Image, Size};
 use crate::colour::ColourSpace;
 use crate::error::Fault;
 use crate::orientation::Orientation;
+use crate::rectangle::Rectangle;
 use crate::sniff::sniff;
-use crate::{Error, InputFormat};
+use crate::{Error, InputFormat, Plays, Seconds};
+pub use animation::AnimationDecoder;
+use canvas::Patch;
 
 /// A file of any length may describe a picture of this many pixels.
 const PIXELS_ON_TRUST: usize = 32_000_000;
@@ -60,23 +65,31 @@ pub fn decode(file: &[u8]) -> Result<Image, Error> {
 /// Describes an image without decoding its pixels.
 pub fn probe(file: &[u8]) -> Result<Info, Error> {
     let format = sniff(file)?;
-    let (header, mut decoder) = open(file, format).map_err(|fault| fault.reading(format))?;
-    let delays = decoder.delays().map_err(|fault| fault.reading(format))?;
-    Ok(Info {
+    describe(file, format).map(|(info, _)| info).map_err(|fault| fault.reading(format))
+}
+
+fn describe(file: &[u8], format: InputFormat) -> Result<(Info, Timeline), Fault> {
+    let (header, decoder) = open(file, format)?;
+    let mut timeline = decoder.timeline()?;
+    let delays = &mut timeline.delays;
+    delays.iter_mut().for_each(|delay| *delay = as_played(*delay));
+    let rounded = |delay: &Seconds| Duration::from_secs(*delay.numer() as u64) / *delay.denom() as u32;
+    let info = Info {
         format,
         size: header.orientation.upright_size(header.size),
         depth: header.depth,
-        has_alpha: header.has_alpha,
+        has_alpha: header.has_alpha || timeline.uncovers,
         colour_space: header.colour.name,
         frames: delays.len().max(1) as u32,
-        duration: (delays.len() > 1).then(|| delays.into_iter().map(as_played).sum()),
+        duration: (delays.len() > 1).then(|| delays.iter().map(rounded).sum()),
         warnings: header.colour.warning.into_iter().chain(decoder.warning().map(String::from)).collect(),
-    })
+    };
+    Ok((info, timeline))
 }
 
 /// Browsers stretch the shortest delays, and animations are made to suit them.
-fn as_played(delay: Duration) -> Duration {
-    if delay <= Duration::from_millis(10) { Duration::from_millis(100) } else { delay }
+fn as_played(delay: Seconds) -> Seconds {
+    if delay <= Seconds::new(1, 100) { Seconds::new(1, 10) } else { delay }
 }
 
 /// What is known before any pixel is decoded.
@@ -87,6 +100,18 @@ struct Header {
     has_alpha: bool,
     colour: ColourSpace,
     orientation: Orientation,
+}
+
+/// What is known of an animation before any pixel is decoded.
+#[derive(Default)]
+struct Timeline {
+    /// One for each frame. A still picture may have none.
+    delays: Vec<Seconds>,
+    plays: Plays,
+    /// Whether a frame is disposed of, which can leave transparent pixels in an opaque picture.
+    uncovers: bool,
+    /// Why there are fewer frames than there should be.
+    fault: Option<Fault>,
 }
 
 /// A file whose header has been read.
@@ -102,11 +127,44 @@ trait Decoder {
         None
     }
 
-    /// The stated delay of each frame. A still picture may give none.
-    fn delays(&mut self) -> Result<Vec<Duration>, Fault> {
-        Ok(Vec::new())
+    /// Its frames, with the delays that it states.
+    fn timeline(&self) -> Result<Timeline, Fault> {
+        Ok(Timeline::default())
     }
 }
+
+/// A file of a format that can animate, whose header has been read.
+trait Frames: Send {
+    /// Puts the next frame's own pixels at the start of a transparent picture of the header's size and depth.
+    fn read_patch(&mut self, pixels: &mut Image) -> Result<Patch, Fault>;
+
+    /// Its frames, with the delays that it states.
+    fn timeline(&self) -> Result<Timeline, Fault>;
+}
+
+/// Reads an animation as a still picture.
+struct FirstFrame<F>(F);
+
+impl<F: Frames> Decoder for FirstFrame<F> {
+    fn read(&mut self, image: &mut Image) -> Result<(), Fault> {
+        let patch = self.0.read_patch(image)?;
+        place_frame(image, patch.place);
+        Ok(())
+    }
+
+    fn timeline(&self) -> Result<Timeline, Fault> {
+        self.0.timeline()
+    }
+}
+
+fn first_frame<'a>((header, frames): (Header, impl Frames + 'a)) -> (Header, Box<dyn Decoder + 'a>) {
+    (header, Box::new(FirstFrame(frames)))
+}
+
+/// A file's bytes, borrowed or shared.
+trait Bytes: AsRef<[u8]> + Clone + Send {}
+
+impl<T: AsRef<[u8]> + Clone + Send> Bytes for T {}
 
 type Opened<'a> = Result<(Header, Box<dyn Decoder + 'a>), Fault>;
 
@@ -115,17 +173,21 @@ fn open(file: &[u8], format: InputFormat) -> Opened<'_> {
     // what encoders make of a blank picture for the others, whose coding sets no bound.
     let ((header, decoder), pixels_per_byte) = match format {
         InputFormat::Jpeg => (jpeg::open(file)?, 1024),
-        InputFormat::Png => (png::open(file)?, 8 * 1032),
-        InputFormat::Gif => (gif::open(file)?, 4096),
-        InputFormat::WebP => (webp::open(file)?, 1 << 16),
+        InputFormat::Png => (first_frame(png::open(file)?), 8 * 1032),
+        InputFormat::Gif => (first_frame(gif::open(file)?), gif::PIXELS_PER_BYTE),
+        InputFormat::WebP => (first_frame(webp::open(file)?), 1 << 16),
         InputFormat::Tiff => (tiff::open(file)?, 1 << 17),
         InputFormat::Bmp => (bmp::open(file)?, 4096),
     };
-    if header.size.pixels() > PIXELS_ON_TRUST.max(file.len().saturating_mul(pixels_per_byte)) {
-        let (size, length) = (header.size, file.len());
+    check_claim(header.size, file.len(), pixels_per_byte)?;
+    Ok((header, decoder))
+}
+
+fn check_claim(size: Size, length: usize, pixels_per_byte: usize) -> Result<(), Fault> {
+    if size.pixels() > PIXELS_ON_TRUST.max(length.saturating_mul(pixels_per_byte)) {
         return Err(Fault::new(format!("it claims a picture of {size}, but has only {length} bytes")));
     }
-    Ok((header, decoder))
+    Ok(())
 }
 
 /// The `N` bytes at an offset.
@@ -133,10 +195,10 @@ fn bytes_at<const N: usize>(file: &[u8], offset: usize) -> Option<[u8; N]> {
     file.get(offset..)?.first_chunk().copied()
 }
 
-/// Moves a frame from the start of the picture to its left, top, width and height, and clears the rest.
-fn place_frame(image: &mut Image, place: [u32; 4]) {
+/// Moves a frame from the start of the picture to its place, and clears the rest.
+fn place_frame(image: &mut Image, place: Rectangle) {
     let (stride, words) = (image.size().width() as usize, image.depth().words());
-    let [left, top, width, height] = place.map(|length| length as usize);
+    let Rectangle { left, top, width, height } = place;
     if width * height == image.size().pixels() {
         return;
     }

@@ -1,26 +1,28 @@
-//! Reads PNG, and the first frame of an APNG.
+//! Reads PNG, and the frames of an APNG.
 
 use std::io::Cursor;
-use std::time::Duration;
 
 use lasur_graph::{Depth, Image, Size};
 use moxcms::{Chromaticity, ColorPrimaries};
-use png::{BitDepth, ColorType, Limits, ScaledFloat, Transformations};
+use png::{BitDepth, BlendOp, ColorType, DisposeOp, Limits, ScaledFloat, Transformations};
 
-use super::{Decoder, Header, Opened, bytes_at, place_frame};
+use super::canvas::{Disposal, Patch};
+use super::{Bytes, Frames, Header, Timeline, bytes_at};
 use crate::colour::{ColourSpace, Model};
 use crate::error::Fault;
 use crate::orientation::Orientation;
+use crate::rectangle::Rectangle;
 use crate::sample::{expand_to_rgba, for_each_block};
+use crate::{Plays, Seconds};
 
-struct Png<'a> {
-    file: &'a [u8],
-    reader: png::Reader<Cursor<&'a [u8]>>,
+pub(super) struct Png<F: Bytes> {
+    file: F,
+    reader: png::Reader<Cursor<F>>,
 }
 
-pub(super) fn open(file: &[u8]) -> Opened<'_> {
+pub(super) fn open<F: Bytes>(file: F) -> Result<(Header, Png<F>), Fault> {
     // The limit is on metadata and on one row.
-    let mut decoder = png::Decoder::new_with_limits(Cursor::new(file), Limits { bytes: 256 << 20 });
+    let mut decoder = png::Decoder::new_with_limits(Cursor::new(file.clone()), Limits { bytes: 256 << 20 });
     decoder.set_transformations(Transformations::EXPAND);
     decoder.set_ignore_text_chunk(true);
     let (width, height) = decoder.read_header_info()?.size();
@@ -33,9 +35,9 @@ pub(super) fn open(file: &[u8]) -> Opened<'_> {
         has_alpha: matches!(channels, ColorType::GrayscaleAlpha | ColorType::Rgba),
         colour: colour_space(reader.info(), if channels.samples() < 3 { Model::Grey } else { Model::Rgb }),
         // This chunk may follow the pixels, where the reader has not yet been.
-        orientation: Orientation::from_exif(chunks(file, *b"eXIf").next()),
+        orientation: Orientation::from_exif(chunks(file.as_ref(), *b"eXIf").next()),
     };
-    Ok((header, Box::new(Png { file, reader })))
+    Ok((header, Png { file, reader }))
 }
 
 /// The contents of every chunk of one kind.
@@ -79,14 +81,21 @@ fn from_gamma(info: &png::Info<'_>) -> Option<ColourSpace> {
     ColourSpace::from_gamma(1.0 / encoding, chromaticities)
 }
 
-impl Decoder for Png<'_> {
-    fn read(&mut self, image: &mut Image) -> Result<(), Fault> {
+impl<F: Bytes> Frames for Png<F> {
+    fn read_patch(&mut self, image: &mut Image) -> Result<Patch, Fault> {
         let info = self.reader.info();
         // An animation may start with a picture that is only for programs that cannot play it.
         if info.animation_control.is_some() && info.frame_control.is_none() {
             self.reader.next_frame_info()?;
         }
         let frame = self.reader.next_frame(image.bytes_mut())?;
+        if self.reader.info().interlaced && frame.width < image.size().width() {
+            // The reader spaces interlaced rows as if they had the whole width.
+            let stride = frame.line_size / frame.width as usize * image.size().width() as usize;
+            for row in 1..frame.height as usize {
+                image.bytes_mut().copy_within(row * stride..row * stride + frame.line_size, row * frame.line_size);
+            }
+        }
         if image.depth() == Depth::Sixteen {
             let samples: &mut [u16] = bytemuck::cast_slice_mut(image.words_mut());
             for_each_block(&mut samples[..frame.buffer_size() / 2], |samples| {
@@ -94,18 +103,33 @@ impl Decoder for Png<'_> {
             });
         }
         expand_to_rgba(image, frame.color_type.samples());
-        if let Some(place) = self.reader.info().frame_control {
-            place_frame(image, [place.x_offset, place.y_offset, place.width, place.height]);
-        }
-        Ok(())
+        let control = self.reader.info().frame_control.unwrap_or_default();
+        Ok(Patch {
+            place: Rectangle::new([control.x_offset, control.y_offset, frame.width, frame.height]),
+            blends: control.blend_op == BlendOp::Over,
+            disposal: match control.dispose_op {
+                DisposeOp::None => Disposal::Keep,
+                DisposeOp::Background => Disposal::Clear,
+                DisposeOp::Previous => Disposal::Restore,
+            },
+        })
     }
 
-    fn delays(&mut self) -> Result<Vec<Duration>, Fault> {
+    fn timeline(&self) -> Result<Timeline, Fault> {
+        let Some(animation) = self.reader.info().animation_control else { return Ok(Timeline::default()) };
+        let count = animation.num_frames as usize;
+        let controls = || chunks(self.file.as_ref(), *b"fcTL").take(count);
         let delay = |control: &[u8]| {
             let field = |offset| bytes_at(control, offset).map(u16::from_be_bytes);
             let (count, per_second) = (field(20)?, field(22)?);
-            Some(Duration::from_secs(count.into()) / if per_second == 0 { 100 } else { per_second.into() })
+            Some(Seconds::new(count.into(), if per_second == 0 { 100 } else { per_second.into() }))
         };
-        Ok(chunks(self.file, *b"fcTL").filter_map(delay).collect())
+        let delays: Vec<_> = controls().filter_map(delay).collect();
+        Ok(Timeline {
+            plays: Plays::from_count(animation.num_plays),
+            uncovers: controls().take(count.saturating_sub(1)).any(|control| control.get(24) != Some(&0)),
+            fault: (delays.len() < count).then(Fault::cut_short),
+            delays,
+        })
     }
 }

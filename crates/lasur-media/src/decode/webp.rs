@@ -1,90 +1,95 @@
-//! Reads WebP, and the first frame of an animated one.
+//! Reads WebP, still or animated.
 //!
 //! `image-webp` reads the header. The pixels are left to libwebp, which is twice as fast.
 
 use std::io::Cursor;
-use std::time::Duration;
 
 use image_webp::WebPDecoder;
 use lasur_graph::{Depth, Image, Size};
 use webpx::{DecoderConfig, DecodingError, Limits};
 
-use super::{Decoder, Header, Opened, bytes_at, place_frame};
+use super::canvas::{Disposal, Patch};
+use super::{Bytes, Frames, Header, Timeline, bytes_at};
 use crate::colour::{ColourSpace, Model};
 use crate::error::Fault;
 use crate::orientation::Orientation;
+use crate::rectangle::Rectangle;
+use crate::riff::{self, Chunks};
+use crate::{Plays, Seconds};
 
-struct WebP<'a> {
-    file: &'a [u8],
-    /// The first frame's left, top, width and height.
-    place: [u32; 4],
-    /// That frame's coded pixels.
-    coded: &'a [u8],
+pub(super) struct WebP<F> {
+    file: F,
+    /// In an animation, where the search for the next frame starts.
+    position: Option<usize>,
 }
 
-pub(super) fn open(file: &[u8]) -> Opened<'_> {
+pub(super) fn open<F: Bytes>(bytes: F) -> Result<(Header, WebP<F>), Fault> {
+    let file = bytes.as_ref();
     let stated_length = bytes_at(file, 4).map_or(0, u32::from_le_bytes);
     if (file.len() as u64) < u64::from(stated_length) + 8 {
         return Err(Fault::cut_short());
     }
     let decoder = WebPDecoder::new(Cursor::new(file))?;
     let (width, height) = decoder.dimensions();
-    let whole = [0, 0, width, height];
-    let (place, coded) = if decoder.is_animated() {
-        let first = frames(file).next().ok_or_else(|| Fault::new("it has no frames"))?;
-        (first.place, first.coded)
-    } else {
-        (whole, file)
-    };
-    if place[0] + place[2] > width || place[1] + place[3] > height {
-        return Err(Fault::new("its first frame lies outside the picture"));
+    let size = Size::new(width, height)?;
+    let position = decoder.is_animated().then_some(riff::HEADER_LENGTH);
+    let mut has_alpha = decoder.has_alpha();
+    if decoder.is_animated() {
+        let first = Chunks::new(file).next_of(*b"ANMF").ok_or_else(|| Fault::new("it has no frames"))?;
+        has_alpha |= Frame::new(first, size)?.patch.place != Rectangle::whole(size);
     }
     let header = Header {
-        size: Size::new(width, height)?,
+        size,
         depth: Depth::Eight,
-        has_alpha: decoder.has_alpha() || place != whole,
-        colour: ColourSpace::from_icc(chunks(file, *b"ICCP").next(), Model::Rgb),
-        orientation: Orientation::from_exif(chunks(file, *b"EXIF").next()),
+        has_alpha,
+        colour: ColourSpace::from_icc(Chunks::new(file).next_of(*b"ICCP"), Model::Rgb),
+        orientation: Orientation::from_exif(Chunks::new(file).next_of(*b"EXIF")),
     };
-    Ok((header, Box::new(WebP { file, place, coded })))
-}
-
-/// The contents of every RIFF chunk of one kind.
-fn chunks(file: &[u8], wanted: [u8; 4]) -> impl Iterator<Item = &[u8]> {
-    let mut rest = &file[12..];
-    let all = std::iter::from_fn(move || {
-        let (kind, length) = (bytes_at(rest, 0)?, u32::from_le_bytes(bytes_at(rest, 4)?) as usize);
-        let (content, padded) = rest[8..].split_at_checked(length)?;
-        rest = padded.get(length % 2..).unwrap_or_default();
-        Some((kind, content))
-    });
-    all.filter_map(move |(kind, content)| (kind == wanted).then_some(content))
+    Ok((header, WebP { file: bytes, position }))
 }
 
 struct Frame<'a> {
-    place: [u32; 4],
-    delay: Duration,
+    patch: Patch,
     coded: &'a [u8],
 }
 
-fn frames(file: &[u8]) -> impl Iterator<Item = Frame<'_>> {
-    chunks(file, *b"ANMF").filter_map(|chunk| {
-        let (fields, coded) = chunk.split_at_checked(16)?;
-        let [left, top, width, height, delay] =
-            [0, 3, 6, 9, 12].map(|at| u32::from_le_bytes([fields[at], fields[at + 1], fields[at + 2], 0]));
-        Some(Frame {
-            place: [2 * left, 2 * top, width + 1, height + 1],
-            delay: Duration::from_millis(delay.into()),
-            coded,
-        })
-    })
+/// One of the numbers of three bytes that start a frame: half its left and top, its sides less one, and its delay.
+fn field(chunk: &[u8], index: usize) -> Option<u32> {
+    bytes_at(chunk, 3 * index).map(|[low, middle, high]| u32::from_le_bytes([low, middle, high, 0]))
 }
 
-impl Decoder for WebP<'_> {
-    fn read(&mut self, image: &mut Image) -> Result<(), Fault> {
-        let [_, _, width, height] = self.place;
+fn has_flag(chunk: &[u8], flag: u8) -> bool {
+    chunk.get(15).is_some_and(|flags| flags & flag != 0)
+}
+
+impl<'a> Frame<'a> {
+    fn new(chunk: &'a [u8], canvas: Size) -> Result<Self, Fault> {
+        let coded = chunk.get(16..).ok_or_else(Fault::cut_short)?;
+        let [left, top, width, height] = [0, 1, 2, 3].map(|index| field(chunk, index).unwrap_or_default());
+        let place = Rectangle::new([2 * left, 2 * top, width + 1, height + 1]);
+        if place.clipped_to(canvas) != place {
+            return Err(Fault::new("a frame lies outside the picture"));
+        }
+        let disposal = if has_flag(chunk, riff::DISPOSES) { Disposal::Clear } else { Disposal::Keep };
+        Ok(Self { patch: Patch { place, blends: !has_flag(chunk, riff::REPLACES), disposal }, coded })
+    }
+}
+
+impl<F: Bytes> Frames for WebP<F> {
+    fn read_patch(&mut self, image: &mut Image) -> Result<Patch, Fault> {
+        let (file, size) = (self.file.as_ref(), image.size());
+        let Frame { patch, coded } = if let Some(position) = &mut self.position {
+            let mut chunks = Chunks { rest: &file[*position..] };
+            let chunk = chunks.next_of(*b"ANMF").ok_or_else(Fault::cut_short)?;
+            *position = file.len() - chunks.rest.len();
+            Frame::new(chunk, size)?
+        } else {
+            let patch = Patch { place: Rectangle::whole(size), blends: false, disposal: Disposal::Keep };
+            Frame { patch, coded: file }
+        };
+        let (width, height) = (patch.place.width as u32, patch.place.height as u32);
         let config = DecoderConfig::new().limits(Limits::none());
-        let decoded = webpx::Decoder::new(self.coded)
+        let decoded = webpx::Decoder::new(coded)
             .and_then(|decoder| decoder.config(config).decode_rgba_into(image.bytes_mut(), 4 * width))
             .map_err(|error| match error.error() {
                 webpx::Error::DecodeFailed(DecodingError::NotEnoughData) => Fault::cut_short(),
@@ -93,11 +98,24 @@ impl Decoder for WebP<'_> {
         if decoded != (width, height) {
             return Err(Fault::new("its pixels do not have the size that it states"));
         }
-        place_frame(image, self.place);
-        Ok(())
+        Ok(patch)
     }
 
-    fn delays(&mut self) -> Result<Vec<Duration>, Fault> {
-        Ok(frames(self.file).map(|frame| frame.delay).collect())
+    fn timeline(&self) -> Result<Timeline, Fault> {
+        let mut timeline = Timeline::default();
+        if self.position.is_none() {
+            return Ok(timeline);
+        }
+        let (file, mut disposes) = (self.file.as_ref(), false);
+        let plays = Chunks::new(file).next_of(*b"ANIM").and_then(|chunk| bytes_at(chunk, 4));
+        timeline.plays = Plays::from_count(plays.map_or(0, u16::from_le_bytes).into());
+        let mut chunks = Chunks::new(file);
+        while let Some(chunk) = chunks.next_of(*b"ANMF") {
+            timeline.delays.push(Seconds::new(field(chunk, 4).unwrap_or_default().into(), 1000));
+            timeline.uncovers |= disposes;
+            disposes = has_flag(chunk, riff::DISPOSES);
+        }
+        timeline.fault = chunks.rest.starts_with(b"ANMF").then(Fault::cut_short);
+        Ok(timeline)
     }
 }

@@ -1,8 +1,12 @@
 //! From a picture to a file's bytes. Large pictures are coded in strips of a fixed size, in parallel.
 
+mod animation;
 mod deflate;
+mod gif;
 mod jpeg;
+mod pacing;
 mod png;
+mod spool;
 mod tiff;
 mod webp;
 
@@ -16,15 +20,20 @@ use rayon::prelude::*;
 use crate::error::Fault;
 use crate::sample::{Sample, at_depth};
 use crate::{Error, Format};
+pub use animation::AnimationEncoder;
 
 /// How to encode.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct EncodeOptions {
-    /// From 1 to 100, for JPEG (default 85) and WebP (default 80; 100 is lossless). Other formats lose nothing.
+    /// From 1 to 100, for JPEG (default 85) and WebP (default 80; 100 is lossless). Other formats ignore it.
     pub quality: Option<u8>,
 }
 
 impl EncodeOptions {
+    fn webp_quality(self) -> u8 {
+        self.quality.unwrap_or(80)
+    }
+
     /// Checks that the options are in range, which is worth knowing before rendering.
     pub fn check(&self) -> Result<(), Error> {
         self.quality
@@ -41,9 +50,10 @@ pub fn encode(image: &Image, format: Format, options: &EncodeOptions, mut writer
     format.check_size(image.size())?;
     let writer: &mut dyn Write = &mut writer;
     match format {
-        Format::Png => png::write(image, writer),
+        Format::Png | Format::Apng => png::write(image, writer),
         Format::Jpeg => jpeg::write(image, options.quality.unwrap_or(85), writer),
-        Format::WebP => webp::write(image, options.quality.unwrap_or(80), writer),
+        Format::WebP => webp::write(image, options.webp_quality(), writer),
+        Format::Gif => gif::write(image, writer),
         Format::Tiff => tiff::write(image, writer),
         Format::Rgba => write_raw(image, writer),
     }

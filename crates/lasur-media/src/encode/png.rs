@@ -1,14 +1,17 @@
-//! Writes PNG. Strips are filtered and deflated apart, and join into one zlib stream.
+//! Writes PNG and APNG. Strips are filtered and deflated apart, and join into one zlib stream.
 
 use std::io::Write;
 use std::ops::Range;
 
-use lasur_graph::{Depth, Image};
-use png::{BitDepth, ColorType, chunk};
+use lasur_graph::{Depth, Image, Size};
 use zlib_rs::adler32::{adler32, adler32_combine};
+use zlib_rs::crc32::crc32;
 
 use super::deflate::{Piece, deflate};
+use super::pacing::Delay;
+use super::spool::{Container, Patch};
 use super::{in_strips, packed_rows, strip_rows};
+use crate::Plays;
 use crate::error::Fault;
 
 /// Deflate with a 32 KiB window.
@@ -16,10 +19,85 @@ const ZLIB_HEADER: [u8; 2] = [0x78, 0x5e];
 
 pub(super) fn write(image: &Image, writer: &mut dyn Write) -> Result<(), Fault> {
     let has_alpha = !image.is_opaque();
-    let mut encoder = png::Encoder::new(writer, image.size().width(), image.size().height());
-    encoder.set_color(if has_alpha { ColorType::Rgba } else { ColorType::Rgb });
-    encoder.set_depth(if image.depth() == Depth::Sixteen { BitDepth::Sixteen } else { BitDepth::Eight });
-    let mut file = encoder.write_header()?;
+    writer.write_all(&header(image.size(), image.depth(), has_alpha))?;
+    compress(image, has_alpha, |bytes| Ok(writer.write_all(&chunk(*b"IDAT", &[&bytes]))?))?;
+    Ok(writer.write_all(&chunk(*b"IEND", &[]))?)
+}
+
+fn chunk(kind: [u8; 4], parts: &[&[u8]]) -> Vec<u8> {
+    let length: usize = parts.iter().map(|part| part.len()).sum();
+    let mut bytes = Vec::with_capacity(length + 12);
+    bytes.extend([(length as u32).to_be_bytes(), kind].as_flattened());
+    parts.iter().for_each(|part| bytes.extend_from_slice(part));
+    bytes.extend(crc32(0, &bytes[4..]).to_be_bytes());
+    bytes
+}
+
+fn header(size: Size, depth: Depth, has_alpha: bool) -> Vec<u8> {
+    let colour = if has_alpha { png::ColorType::Rgba } else { png::ColorType::Rgb };
+    let layout = [8 * depth.words() as u8, colour as u8, 0, 0, 0];
+    let fields = chunk(*b"IHDR", &[size.sides().map(u32::to_be_bytes).as_flattened(), &layout]);
+    [&b"\x89PNG\r\n\x1a\n"[..], &fields].concat()
+}
+
+/// The parts of an APNG. It always has alpha, since any frame may need it.
+pub(super) struct Apng {
+    size: Size,
+    depth: Depth,
+    plays: Plays,
+    frames: u32,
+    /// The chunks of an animation are numbered.
+    sequence: std::ops::RangeFrom<u32>,
+}
+
+impl Apng {
+    pub fn new(size: Size, depth: Depth, plays: Plays) -> Self {
+        Self { size, depth, plays, frames: 0, sequence: 0.. }
+    }
+
+    fn numbered(&mut self, kind: [u8; 4], content: &[u8]) -> Vec<u8> {
+        chunk(kind, &[&self.sequence.next().unwrap_or_default().to_be_bytes(), content])
+    }
+}
+
+impl Container for Apng {
+    type Coded = Vec<Vec<u8>>;
+    const ALIGNMENT: usize = 1;
+
+    fn code(&self, patch: &Patch) -> Result<Self::Coded, Fault> {
+        if patch.pixels.depth() != self.depth {
+            return Err(Fault::new("its frames must all have the same depth"));
+        }
+        let mut strips = Vec::new();
+        compress(&patch.pixels, true, |strip| {
+            strips.push(strip);
+            Ok(())
+        })?;
+        Ok(strips)
+    }
+
+    fn frame(&mut self, patch: &Patch, strips: Self::Coded) -> Vec<u8> {
+        let (place, Delay { count, per_second }) = (patch.place, patch.delay);
+        let place = [place.width, place.height, place.left, place.top].map(|length| (length as u32).to_be_bytes());
+        let delay = [count, per_second].map(|number| (number as u16).to_be_bytes());
+        // The zeros say that the frame stays, and that it replaces what is under it.
+        let mut bytes = self.numbered(*b"fcTL", &[place.as_flattened(), delay.as_flattened(), &[0, 0]].concat());
+        for strip in strips {
+            bytes.extend(if self.frames == 0 { chunk(*b"IDAT", &[&strip]) } else { self.numbered(*b"fdAT", &strip) });
+        }
+        self.frames += 1;
+        bytes
+    }
+
+    fn ends(&self, _length: u64) -> Result<[Vec<u8>; 2], Fault> {
+        let counts = [self.frames, self.plays.count_up_to(i32::MAX as u32)].map(u32::to_be_bytes);
+        let start = [header(self.size, self.depth, true), chunk(*b"acTL", &[counts.as_flattened()])].concat();
+        Ok([start, chunk(*b"IEND", &[])])
+    }
+}
+
+/// Hands on a picture's zlib stream, in pieces.
+fn compress(image: &Image, has_alpha: bool, mut write: impl FnMut(Vec<u8>) -> Result<(), Fault>) -> Result<(), Fault> {
     let height = image.size().height() as usize;
     let code = |rows: Range<usize>| {
         let filtered = filter(image, rows.clone(), has_alpha);
@@ -35,9 +113,8 @@ pub(super) fn write(image: &Image, writer: &mut dyn Write) -> Result<(), Fault> 
         if rows.end == height {
             bytes.extend(checksum.to_be_bytes());
         }
-        Ok(file.write_chunk(chunk::IDAT, &bytes)?)
-    })?;
-    Ok(file.finish()?)
+        write(bytes)
+    })
 }
 
 /// Each row as its filter's number and what that filter leaves.

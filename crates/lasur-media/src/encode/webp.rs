@@ -3,12 +3,15 @@
 use std::io::Write;
 
 use image_webp::{ColorType, WebPEncoder};
-use lasur_graph::Image;
+use lasur_graph::{Depth, Image, Size};
 use rayon::prelude::*;
 use webpx::{Encoder, Unstoppable, YuvPlanesRef};
 
 use super::eight_bit_rows;
+use super::spool::{Container, Patch};
+use crate::Plays;
 use crate::error::Fault;
+use crate::riff::{self, Chunks};
 
 /// libwebp's effort, from 0 to 6. Its usual 4 takes 2.5 times as long on a photograph, to save 4%.
 const METHOD: u8 = 2;
@@ -37,6 +40,63 @@ pub(super) fn write(image: &Image, quality: u8, writer: &mut dyn Write) -> Resul
     };
     let file = Encoder::new_yuv(planes).quality(quality.into()).method(METHOD).encode_owned(Unstoppable);
     Ok(writer.write_all(&file.map_err(|error| Fault::new(error.error()))?)?)
+}
+
+/// The parts of an animated WebP.
+pub(super) struct AnimatedWebP {
+    size: Size,
+    quality: u8,
+    plays: Plays,
+    has_alpha: bool,
+}
+
+impl AnimatedWebP {
+    pub fn new(size: Size, quality: u8, plays: Plays) -> Self {
+        Self { size, quality, plays, has_alpha: false }
+    }
+}
+
+fn three_bytes_each(numbers: &[u32]) -> Vec<u8> {
+    numbers.iter().flat_map(|number| number.to_le_bytes().into_iter().take(3)).collect()
+}
+
+impl Container for AnimatedWebP {
+    type Coded = Vec<u8>;
+    const ALIGNMENT: usize = 2;
+
+    fn code(&self, patch: &Patch) -> Result<Vec<u8>, Fault> {
+        let mut still = Vec::new();
+        if patch.is_idle {
+            // A lossy pixel would differ from the one on the screen, so blend a transparent one.
+            write(&Image::new(patch.pixels.size(), Depth::Eight), 100, &mut still)?;
+        } else {
+            write(&patch.pixels, self.quality, &mut still)?;
+        }
+        let pixels = Chunks::new(&still).filter(|(kind, _)| matches!(kind, b"ALPH" | b"VP8 " | b"VP8L"));
+        Ok(pixels.map(|(kind, content)| riff::chunk(kind, content)).collect::<Vec<_>>().concat())
+    }
+
+    fn frame(&mut self, patch: &Patch, coded: Vec<u8>) -> Vec<u8> {
+        self.has_alpha |= !patch.pixels.is_opaque();
+        let place = patch.place;
+        let place = [place.left / 2, place.top / 2, place.width - 1, place.height - 1].map(|length| length as u32);
+        let flags = if patch.is_idle { 0 } else { riff::REPLACES };
+        let fields = [three_bytes_each(&place), three_bytes_each(&[patch.delay.count]), vec![flags], coded];
+        riff::chunk(*b"ANMF", &fields.concat())
+    }
+
+    fn ends(&self, length: u64) -> Result<[Vec<u8>; 2], Fault> {
+        const ANIMATED: u8 = 0x02;
+        const ALPHA: u8 = 0x10;
+        let flags = vec![if self.has_alpha { ANIMATED | ALPHA } else { ANIMATED }, 0, 0, 0];
+        let canvas =
+            riff::chunk(*b"VP8X", &[flags, three_bytes_each(&self.size.sides().map(|side| side - 1))].concat());
+        let [low, high] = (self.plays.count_up_to(u16::MAX.into()) as u16).to_le_bytes();
+        // The zeros are a transparent background.
+        let start = [b"WEBP".to_vec(), canvas, riff::chunk(*b"ANIM", &[0, 0, 0, 0, low, high])].concat();
+        let length = u32::try_from(length + start.len() as u64).map_err(|_| Fault::new("the file would pass 4 GB"))?;
+        Ok([[b"RIFF", &length.to_le_bytes(), &start[..]].concat(), Vec::new()])
+    }
 }
 
 /// The planes of BT.601 in limited range, with colour at half the resolution.
