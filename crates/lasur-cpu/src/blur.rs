@@ -18,13 +18,23 @@ const LANES: usize = 16;
 type Line = [u32; LANES];
 
 /// Makes `target` a blur of `source`, whose pixels are premultiplied.
-pub(crate) fn blur(source: View<'_>, boxes: [Boxes; 2], edges: Edges, size: [usize; 2], target: Target<'_>, control: Control<'_>) -> Result<(), Error> {
+pub(crate) fn blur(
+    source: View<'_>,
+    boxes: [Boxes; 2],
+    edges: Edges,
+    size: [usize; 2],
+    target: Target<'_>,
+    control: Control<'_>,
+) -> Result<(), Error> {
     // Whole lines are read, so a narrow picture is copied to wider rows.
     let mut widened = Vec::new();
     let mut source = source;
     if source.stride < LANES {
         widened.resize(LANES * source.size[1], 0);
-        widened.chunks_mut(LANES).enumerate().for_each(|(y, line)| line[..source.row(y).len()].copy_from_slice(source.row(y)));
+        widened
+            .chunks_mut(LANES)
+            .enumerate()
+            .for_each(|(y, line)| line[..source.row(y).len()].copy_from_slice(source.row(y)));
         source = View { words: &widened, stride: LANES, ..source };
     }
     let axes = [0, 1].map(|axis| Axis {
@@ -80,7 +90,8 @@ impl Axis {
     #[inline(always)]
     fn taps(self, step: i64, start: i64) -> [i64; 6] {
         let Self { width, last_width: last, .. } = self;
-        [0, width, 2 * width, last, last + width, last + 2 * width].map(|delay| (step - delay).max(start).min(self.length))
+        [0, width, 2 * width, last, last + width, last + 2 * width]
+            .map(|delay| (step - delay).max(start).min(self.length))
     }
 }
 
@@ -138,12 +149,13 @@ impl<T: Sum, const WORDS: usize> Sums<T, WORDS> {
     /// After a source that has always been `line`.
     #[inline(always)]
     fn steady(line: &Line, weight: i64) -> Self {
-        let total = |channel: usize| line.map(|word| T::of(i64::from(word >> (channel % Self::CHANNELS * Self::BITS) & Self::MASK) * weight));
+        let total = |channel: usize| {
+            line.map(|word| T::of(i64::from(word >> (channel % Self::CHANNELS * Self::BITS) & Self::MASK) * weight))
+        };
         Self(from_fn(|channel| [[T::default(); LANES], [T::default(); LANES], total(channel)]))
     }
 
     #[inline(always)]
-    #[expect(clippy::needless_range_loop, reason = "each lane is one iteration, which is what vectorises")]
     fn step(&mut self, taps: [&Line; 6]) {
         // Every other channel at once, with room between them for the difference.
         let spaced = if WORDS == 1 { 0x00ff_00ff } else { 0xffff };
@@ -152,7 +164,9 @@ impl<T: Sum, const WORDS: usize> Sums<T, WORDS> {
                 let [a, b, c, d, e, f] = taps.map(|line| line[lane] >> (parity * Self::BITS) & spaced);
                 let both = (a + c + 2 * e).wrapping_sub(2 * b + d + f).cast_signed();
                 let low = if WORDS == 1 { i32::from(both as i16) } else { both };
-                for (channel, difference) in [(parity, low), (parity + 2, (both - low) >> 16)].into_iter().take(2 / WORDS) {
+                for (channel, difference) in
+                    [(parity, low), (parity + 2, (both - low) >> 16)].into_iter().take(2 / WORDS)
+                {
                     let [first, second, third] = &mut self.0[channel];
                     first[lane] = first[lane].plus(T::of(difference.into()));
                     second[lane] = second[lane].plus(first[lane]);
@@ -201,7 +215,12 @@ struct Blur<'a> {
 
 impl Blur<'_> {
     #[inline(always)]
-    fn slab<S: Simd, T: Sum, const WORDS: usize>(&self, simd: S, rows: std::ops::Range<usize>, target: Target<'_>) -> Result<(), Error> {
+    fn slab<S: Simd, T: Sum, const WORDS: usize>(
+        &self,
+        simd: S,
+        rows: std::ops::Range<usize>,
+        target: Target<'_>,
+    ) -> Result<(), Error> {
         let (source, down) = (&self.source, self.axes[1]);
         let words = source.size[0] * WORDS;
         let nothing = vec![0; words.max(LANES)];
@@ -212,7 +231,8 @@ impl Blur<'_> {
         // The last line overlaps the one before, rather than reaching past the row.
         let lefts: Vec<_> = (0..words).step_by(LANES).map(|left| left.min(nothing.len() - LANES)).collect();
         let start = down.start_for(rows.start);
-        let mut sums: Vec<_> = lefts.iter().map(|&left| Sums::<T, WORDS>::steady(line(row(start), left), down.weight())).collect();
+        let mut sums: Vec<_> =
+            lefts.iter().map(|&left| Sums::<T, WORDS>::steady(line(row(start), left), down.weight())).collect();
         // A line for each word of a row, with a pixel of what lies beyond at each end.
         let mut turned = vec![[0; LANES]; nothing.len() + 2 * WORDS];
         let (scale, first) = (T::scale(down.weight()), down.step_for(rows.start));
@@ -227,16 +247,28 @@ impl Blur<'_> {
             for (&left, kept) in lefts.iter().zip(&mut sums) {
                 let (mut sums, mut lines) = (*kept, [[0; LANES]; LANES]);
                 for (rows, blurred) in taps.iter().zip(&mut lines) {
-                    sums.step([line(rows[0], left), line(rows[1], left), line(rows[2], left), line(rows[3], left), line(rows[4], left), line(rows[5], left)]);
+                    sums.step([
+                        line(rows[0], left),
+                        line(rows[1], left),
+                        line(rows[2], left),
+                        line(rows[3], left),
+                        line(rows[4], left),
+                        line(rows[5], left),
+                    ]);
                     *blurred = sums.mean(scale);
                 }
                 *kept = sums;
                 if top.is_some() {
-                    transpose(simd, &lines, turned[WORDS + left..].first_chunk_mut().expect("there is a line for each word"));
+                    transpose(
+                        simd,
+                        &lines,
+                        turned[WORDS + left..].first_chunk_mut().expect("there is a line for each word"),
+                    );
                 }
             }
             if let Some(top) = top {
-                let (words, height) = (&mut target.words[(top - rows.start) * target.stride..], LANES.min(rows.end - top));
+                let (words, height) =
+                    (&mut target.words[(top - rows.start) * target.stride..], LANES.min(rows.end - top));
                 self.across::<S, T, WORDS>(simd, &mut turned, height, Target { words, stride: target.stride });
                 (self.control.advance)(height as f64 / self.size[1] as f64);
             }
@@ -246,15 +278,23 @@ impl Blur<'_> {
 
     /// Blurs up to sixteen rows that lie on their side, and writes them upright.
     #[inline(always)]
-    fn across<S: Simd, T: Sum, const WORDS: usize>(&self, simd: S, turned: &mut [Line], height: usize, target: Target<'_>) {
+    fn across<S: Simd, T: Sum, const WORDS: usize>(
+        &self,
+        simd: S,
+        turned: &mut [Line],
+        height: usize,
+        target: Target<'_>,
+    ) {
         let across = self.axes[0];
         let pixels = turned.as_chunks_mut::<WORDS>().0;
         let last = across.length as usize;
         let nothing = [[0; LANES]; WORDS];
-        (pixels[0], pixels[last + 1]) = if self.edges == Edges::Repeat { (pixels[1], pixels[last]) } else { (nothing, nothing) };
+        (pixels[0], pixels[last + 1]) =
+            if self.edges == Edges::Repeat { (pixels[1], pixels[last]) } else { (nothing, nothing) };
 
         let (start, scale, first) = (across.start_for(0), T::scale(across.weight()), across.step_for(0));
-        let mut sums: [Sums<T, WORDS>; WORDS] = from_fn(|word| Sums::steady(&pixels[(start + 1) as usize][word], across.weight()));
+        let mut sums: [Sums<T, WORDS>; WORDS] =
+            from_fn(|word| Sums::steady(&pixels[(start + 1) as usize][word], across.weight()));
         let (mut lines, mut upright) = ([[0; LANES]; LANES], [[0; LANES]; LANES]);
         for step in first.min(start + 1)..across.step_for(self.size[0]) {
             let [a, b, c, d, e, f] = across.taps(step, start).map(|position| &pixels[(position + 1) as usize]);
@@ -266,7 +306,7 @@ impl Blur<'_> {
                 lines[(x * WORDS + word) % LANES] = sums[word].mean(scale);
             }
             let end = (x + 1) * WORDS;
-            if end % LANES == 0 || x + 1 == self.size[0] {
+            if end.is_multiple_of(LANES) || x + 1 == self.size[0] {
                 transpose(simd, &lines, &mut upright);
                 let left = (end - 1) / LANES * LANES;
                 for (y, line) in upright.iter().enumerate().take(height) {

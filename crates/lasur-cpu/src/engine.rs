@@ -61,7 +61,13 @@ impl Engine {
     ///
     /// # Panics
     /// If `output` has another size or depth than the plan makes.
-    pub fn run(&self, plan: Plan, output: &mut Image, layers: Option<&mut Layers>, control: Control<'_>) -> Result<(), Error> {
+    pub fn run(
+        &self,
+        plan: Plan,
+        output: &mut Image,
+        layers: Option<&mut Layers>,
+        control: Control<'_>,
+    ) -> Result<(), Error> {
         let mut passes = plan.passes;
         let last = passes.pop().expect("a plan has a pass");
         assert_eq!(output.size(), last.size, "the output fits the plan");
@@ -71,7 +77,12 @@ impl Engine {
         layers.spare.take_if(|_| !goes_on);
         let stride = last.size.width() as usize * output.depth().words();
         let advance = |part| (control.advance)(part * share);
-        self.run_pass(&last, &layers.textures, Target { words: output.words_mut(), stride }, Control { advance: &advance, ..control })
+        self.run_pass(
+            &last,
+            &layers.textures,
+            Target { words: output.words_mut(), stride },
+            Control { advance: &advance, ..control },
+        )
     }
 
     /// The box of a picture, grown to all that it paints. This runs vertex shaders, and no more than they need.
@@ -84,7 +95,14 @@ impl Engine {
     }
 
     /// Makes the `wanted` layers, and frees others once they are read. Gives the share that `further` pixels are of all.
-    fn make_layers(&self, passes: Vec<Pass>, wanted: &[usize], further: usize, layers: &mut Layers, control: Control<'_>) -> Result<f64, Error> {
+    fn make_layers(
+        &self,
+        passes: Vec<Pass>,
+        wanted: &[usize],
+        further: usize,
+        layers: &mut Layers,
+        control: Control<'_>,
+    ) -> Result<f64, Error> {
         let Layers { passes: before, mut textures, mut spare } = std::mem::take(layers);
         textures.resize_with(passes.len(), || None);
         let reads: Vec<_> = passes.iter().map(Pass::reads).collect();
@@ -115,7 +133,9 @@ impl Engine {
             texture.finish(layer.wrap);
             textures[index] = Some(texture);
             // A layer is worth keeping only where the still part of the plan meets the moving part.
-            for &read in reads[index].iter().filter(|&&read| last_reader[read] == Some(index) && changed[read] == changed[index]) {
+            for &read in
+                reads[index].iter().filter(|&&read| last_reader[read] == Some(index) && changed[read] == changed[index])
+            {
                 spare = textures[read].take().or(spare);
             }
         }
@@ -133,10 +153,18 @@ impl Engine {
         Ok(Geometry::new(mesh, words, program.pixels.outputs))
     }
 
-    fn run_pass(&self, pass: &Pass, textures: &[Option<Texture>], target: Target<'_>, control: Control<'_>) -> Result<(), Error> {
+    fn run_pass(
+        &self,
+        pass: &Pass,
+        textures: &[Option<Texture>],
+        target: Target<'_>,
+        control: Control<'_>,
+    ) -> Result<(), Error> {
         let size = pass.size.sides().map(|side| side as usize);
         let (call, wanted) = match &pass.work {
-            Work::Blur { store, origin, boxes, edges } => return blur(view(store, *origin, textures), *boxes, *edges, size, target, control),
+            Work::Blur { store, origin, boxes, edges } => {
+                return blur(view(store, *origin, textures), *boxes, *edges, size, target, control);
+            }
             Work::Pixels(call, sources) => (call, sources),
         };
         let surfaces = wanted.iter().filter_map(|source| match source {
@@ -149,8 +177,15 @@ impl Engine {
             lasur_graph::Source::Stored(store, origin) => Ok(Source::Stored(view(store, *origin, textures))),
             lasur_graph::Source::Mesh(mesh, origin) => {
                 let geometry = self.geometry(mesh, textures, control.cancel)?;
-                let fragment = bind(surfaces.next().expect("each mesh has one"), &mesh.fragment, textures, control.cancel)?;
-                Ok(Source::Mesh(Box::new(Raster::new(geometry, fragment, &mesh.interpolants, *origin, Rect::of(pass.size))?)))
+                let fragment =
+                    bind(surfaces.next().expect("each mesh has one"), &mesh.fragment, textures, control.cancel)?;
+                Ok(Source::Mesh(Box::new(Raster::new(
+                    geometry,
+                    fragment,
+                    &mesh.interpolants,
+                    *origin,
+                    Rect::of(pass.size),
+                )?)))
             }
         });
         let sources = sources.collect::<Result<Vec<_>, Error>>()?;
@@ -163,7 +198,12 @@ fn layer(textures: &[Option<Texture>], pass: usize) -> &Texture {
     textures[pass].as_ref().expect("a layer is made before it is read")
 }
 
-fn bind<'a>(program: &'a Staged, call: &Call, textures: &'a [Option<Texture>], cancel: &'a Cancel) -> Result<Bound<'a>, Error> {
+fn bind<'a>(
+    program: &'a Staged,
+    call: &Call,
+    textures: &'a [Option<Texture>],
+    cancel: &'a Cancel,
+) -> Result<Bound<'a>, Error> {
     program.bind(&call.uniforms, &call.textures.iter().map(|&pass| layer(textures, pass)).collect::<Vec<_>>(), cancel)
 }
 

@@ -58,23 +58,28 @@ impl Grid<'_> {
         let [width, height] = self.size;
         let has_mesh = self.sources.iter().any(|source| matches!(source, Source::Mesh(_)));
         let band = if has_mesh { TILE_HEIGHT } else { BAND };
-        let strip_width = (COLUMN_TABLE / bound.program.columns.outputs.max(1)).clamp(1, WIDEST_STRIP).next_multiple_of(TILE_WIDTH);
+        let strip_width =
+            (COLUMN_TABLE / bound.program.columns.outputs.max(1)).clamp(1, WIDEST_STRIP).next_multiple_of(TILE_WIDTH);
         let mut column_table = Vec::new();
         let strips = (0..width).step_by(strip_width).map(|left| left..width.min(left + strip_width));
-        strips.into_iter().try_for_each(|strip| {
-            let centres = self.centres(bound, 0, strip.clone());
-            WORKSPACE.with_borrow_mut(|own| bound.tabulate(&bound.program.columns, &centres, &mut column_table, &mut own.scratch))?;
-            let piece = if has_mesh { TILE_WIDTH } else { strip.len() };
-            let strip = Strip { grid: self, bound, columns: strip, column_table: &column_table, piece };
-            let bands = target.words.par_chunks_mut(band * target.stride).take(height.div_ceil(band));
-            bands.enumerate().with_max_len(1).try_for_each(|(index, words)| {
-                let rows = index * band..height.min((index + 1) * band);
-                WORKSPACE.with_borrow_mut(|own| strip.band(&rows, Target { words, stride: target.stride }, own))?;
-                advance((strip.columns.len() * rows.len()) as f64 / (width * height) as f64);
-                Ok(())
+        strips
+            .into_iter()
+            .try_for_each(|strip| {
+                let centres = self.centres(bound, 0, strip.clone());
+                WORKSPACE.with_borrow_mut(|own| {
+                    bound.tabulate(&bound.program.columns, &centres, &mut column_table, &mut own.scratch)
+                })?;
+                let piece = if has_mesh { TILE_WIDTH } else { strip.len() };
+                let strip = Strip { grid: self, bound, columns: strip, column_table: &column_table, piece };
+                let bands = target.words.par_chunks_mut(band * target.stride).take(height.div_ceil(band));
+                bands.enumerate().with_max_len(1).try_for_each(|(index, words)| {
+                    let rows = index * band..height.min((index + 1) * band);
+                    WORKSPACE.with_borrow_mut(|own| strip.band(&rows, Target { words, stride: target.stride }, own))?;
+                    advance((strip.columns.len() * rows.len()) as f64 / (width * height) as f64);
+                    Ok(())
+                })
             })
-        })
-        .map_err(|stopped| bound.cancel.explain(stopped))
+            .map_err(|stopped| bound.cancel.explain(stopped))
     }
 
     /// The position whose cell a lane computes. Spare lanes repeat the last, since a shader may never end elsewhere.
@@ -124,7 +129,11 @@ impl Strip<'_> {
                 outputs.resize(stride * pixels.rows, 0);
                 self.groups(&rest, top, down, Target { words: &mut outputs, stride }, own)?;
                 for (row, blocks) in outputs.chunks(stride.max(1)).enumerate().take(rows.end - top) {
-                    join_slots(pixels, blocks, &mut words[row * target.stride..][rest.start * pixels.outputs..rest.end * pixels.outputs]);
+                    join_slots(
+                        pixels,
+                        blocks,
+                        &mut words[row * target.stride..][rest.start * pixels.outputs..rest.end * pixels.outputs],
+                    );
                 }
                 own.outputs = outputs;
             }
@@ -133,7 +142,14 @@ impl Strip<'_> {
     }
 
     /// Runs the groups that cover some columns, from row `top`, which is `down` rows into its band.
-    fn groups(&self, columns: &Range<usize>, top: usize, down: usize, output: Target<'_>, own: &mut Workspace) -> Result<(), OverBudget> {
+    fn groups(
+        &self,
+        columns: &Range<usize>,
+        top: usize,
+        down: usize,
+        output: Target<'_>,
+        own: &mut Workspace,
+    ) -> Result<(), OverBudget> {
         if columns.is_empty() {
             return Ok(());
         }
@@ -141,7 +157,9 @@ impl Strip<'_> {
         let padded = columns.start..columns.start + columns.len().next_multiple_of(pixels.lanes);
         let (rows, plane_words) = (top..top + pixels.rows, padded.len() * pixels.rows);
         let in_place = |view: &View<'_>| {
-            let inside = |axis: usize, range: &Range<usize>| range.end <= self.grid.size[axis] && view.overlap(axis, range).len() == range.len();
+            let inside = |axis: usize, range: &Range<usize>| {
+                range.end <= self.grid.size[axis] && view.overlap(axis, range).len() == range.len()
+            };
             view.pixel_words == 1 && inside(0, &padded) && inside(1, &rows)
         };
         let copied = self.grid.sources.iter().filter_map(|source| match source {

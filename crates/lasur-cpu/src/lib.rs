@@ -15,10 +15,10 @@ pub use backend::Backend;
 pub use control::{Cancel, Control};
 pub use engine::{Engine, Layers};
 pub use grid::{Grid, Source};
-pub use program::{Bound, Staged};
-pub use view::{Target, View};
 pub use lasur_jit::{Isa, Tuning};
+pub use program::{Bound, Staged};
 pub use texture::Texture;
+pub use view::{Target, View};
 
 /// Why a plan was not run to its end.
 #[derive(Debug, thiserror::Error)]

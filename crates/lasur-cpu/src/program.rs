@@ -31,7 +31,12 @@ impl Staged {
     }
 
     /// Runs the frame stage, for these frame inputs and textures.
-    pub fn bind<'a>(&'a self, uniforms: &[u32], textures: &[&'a Texture], cancel: &'a Cancel) -> Result<Bound<'a>, Error> {
+    pub fn bind<'a>(
+        &'a self,
+        uniforms: &[u32],
+        textures: &[&'a Texture],
+        cancel: &'a Cancel,
+    ) -> Result<Bound<'a>, Error> {
         let parameters = textures.iter().flat_map(|texture| texture.layout().parameters());
         let table = uniforms.iter().copied().chain(parameters).chain([0; GATHER_SLACK]).collect();
         let textures = textures.iter().map(|texture| texture.plane()).collect();
@@ -59,7 +64,13 @@ pub(crate) struct Lanes<'a> {
 }
 
 impl Bound<'_> {
-    pub(crate) fn call(&self, stage: &Compiled, lanes: Lanes<'_>, output: Target<'_>, scratch: &mut Vec<u32>) -> Result<(), OverBudget> {
+    pub(crate) fn call(
+        &self,
+        stage: &Compiled,
+        lanes: Lanes<'_>,
+        output: Target<'_>,
+        scratch: &mut Vec<u32>,
+    ) -> Result<(), OverBudget> {
         if self.cancel.is_cancelled() {
             return Err(OverBudget);
         }
@@ -69,11 +80,20 @@ impl Bound<'_> {
         let Lanes { groups, rows, columns, planes } = lanes;
         let (frame, budget) = (&self.table[..], self.cancel.budget());
         let (output, output_stride) = (output.words, output.stride);
-        stage.run(Call { groups, frame, rows, columns, planes, buffers: &buffers, output, output_stride, budget }, scratch)
+        stage.run(
+            Call { groups, frame, rows, columns, planes, buffers: &buffers, output, output_stride, budget },
+            scratch,
+        )
     }
 
     /// Runs a stage whose lanes are one row, with `input` as its plane.
-    pub(crate) fn tabulate(&self, stage: &Compiled, input: &[u32], table: &mut Vec<u32>, scratch: &mut Vec<u32>) -> Result<(), OverBudget> {
+    pub(crate) fn tabulate(
+        &self,
+        stage: &Compiled,
+        input: &[u32],
+        table: &mut Vec<u32>,
+        scratch: &mut Vec<u32>,
+    ) -> Result<(), OverBudget> {
         let groups = (input.len() / stage.lanes).max(1);
         table.resize(groups * stage.lanes * stage.outputs, 0);
         let lanes = Lanes { groups, rows: &[], columns: &[], planes: &[Plane { words: input, stride: 0 }] };

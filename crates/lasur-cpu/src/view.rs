@@ -25,7 +25,9 @@ impl<'a> View<'a> {
 
     /// Of some positions along an axis, those that it has, as its own.
     pub(crate) fn overlap(&self, axis: usize, positions: &Range<usize>) -> Range<usize> {
-        let own = |position: usize| (position as i64 - i64::from(self.origin[axis])).clamp(0, self.size[axis] as i64) as usize;
+        let own = |position: usize| {
+            (position as i64 - i64::from(self.origin[axis])).clamp(0, self.size[axis] as i64) as usize
+        };
         own(positions.start)..own(positions.end)
     }
 
@@ -39,7 +41,8 @@ impl<'a> View<'a> {
             return;
         }
         let skipped = (i64::from(self.origin[0]) - x as i64).max(0) as usize;
-        let (to, from) = (&mut line[skipped..][..columns.len()], &self.row(rows.start)[columns.start * self.pixel_words..]);
+        let (to, from) =
+            (&mut line[skipped..][..columns.len()], &self.row(rows.start)[columns.start * self.pixel_words..]);
         match self.pixel_words {
             1 => to.copy_from_slice(&from[..to.len()]),
             2 => to.iter_mut().zip(from.as_chunks::<2>().0).for_each(|(to, pixel)| *to = pixel[word & 1]),

@@ -150,7 +150,8 @@ pub(crate) fn composite(b: &Builder, blend: Blend, source: Colour, backdrop: Col
         Blend::Gl(functions) => functions,
         Blend::Css(mode, operator) => {
             if mode != BlendMode::Normal {
-                let [top, bottom] = [source, backdrop].map(|colour| colour.straight(b)).map(|[red, green, blue, _]| [red, green, blue]);
+                let [top, bottom] =
+                    [source, backdrop].map(|colour| colour.straight(b)).map(|[red, green, blue, _]| [red, green, blue]);
                 let (both, alone) = (b.mul(over[3], under[3]), b.sub(1.0, under[3]));
                 for (channel, mixed) in over.iter_mut().zip(mix(b, mode, bottom, top)) {
                     *channel = b.fma(mixed, both, b.mul(*channel, alone));
@@ -160,7 +161,8 @@ pub(crate) fn composite(b: &Builder, blend: Blend, source: Colour, backdrop: Col
         }
     };
     let result = from_fn(|channel| {
-        let GlFunction { equation, source, destination } = if channel == 3 { functions.alpha } else { functions.colour };
+        let GlFunction { equation, source, destination } =
+            if channel == 3 { functions.alpha } else { functions.colour };
         let first = b.mul(over[channel], source.of(b, channel, over, under));
         let second = b.mul(under[channel], destination.of(b, channel, over, under));
         b.saturate(match equation {
@@ -171,15 +173,21 @@ pub(crate) fn composite(b: &Builder, blend: Blend, source: Colour, backdrop: Col
             Equation::Max => b.max(over[channel], under[channel]),
         })
     });
-    let stays_opaque = functions == factors(CompositeOperator::SourceOver) && b.constant_of(under[3]) == Some(1f32.to_bits());
-    if stays_opaque { Colour::Straight([result[0], result[1], result[2], under[3]]) } else { Colour::Premultiplied(result) }
+    let stays_opaque =
+        functions == factors(CompositeOperator::SourceOver) && b.constant_of(under[3]) == Some(1f32.to_bits());
+    if stays_opaque {
+        Colour::Straight([result[0], result[1], result[2], under[3]])
+    } else {
+        Colour::Premultiplied(result)
+    }
 }
 
 type Rgb = [Value; 3];
 
 /// The specification's function B, of straight colours.
 fn mix(b: &Builder, mode: BlendMode, backdrop: Rgb, source: Rgb) -> Rgb {
-    let each = |function: &dyn Fn(Value, Value) -> Value| from_fn(|channel| function(backdrop[channel], source[channel]));
+    let each =
+        |function: &dyn Fn(Value, Value) -> Value| from_fn(|channel| function(backdrop[channel], source[channel]));
     let screen = |under, over| b.sub(b.add(under, over), b.mul(under, over));
     let hard_light = |under, over| {
         let twice = b.add(over, over);

@@ -17,7 +17,11 @@ pub struct Node(pub(crate) usize);
 pub(crate) enum Operation {
     Image(Arc<Image>),
     /// A function of the same pixel of each input, and of some numbers.
-    Pixelwise { function: Function, inputs: Vec<Node>, numbers: Vec<f32> },
+    Pixelwise {
+        function: Function,
+        inputs: Vec<Node>,
+        numbers: Vec<f32>,
+    },
     Offset(Node, [i32; 2]),
     Blur(Node, [Boxes; 2], Edges),
     Draw(Box<Draw>),
@@ -93,7 +97,8 @@ impl Graph {
 
     /// An unsharp mask. Differences below `threshold`, from 0 to 1, are left alone.
     pub fn sharpen(&mut self, input: Node, amount: f32, deviation: f32, threshold: f32) -> Node {
-        let edges = if self.entry(input).extent == Rect::of(self.size(input)) { Edges::Repeat } else { Edges::Transparent };
+        let edges =
+            if self.entry(input).extent == Rect::of(self.size(input)) { Edges::Repeat } else { Edges::Transparent };
         let blurred = self.blur(input, [deviation; 2], edges);
         self.pixelwise(Function::Sharpen, &[input, blurred], &[amount, threshold])
     }
@@ -186,7 +191,9 @@ impl Operation {
             Self::Pixelwise { function: Function::Sharpen, inputs, .. } => of(inputs[0]),
             Self::Pixelwise { inputs, .. } => inputs.iter().map(|&input| of(input)).fold(Rect::default(), Rect::union),
             Self::Offset(input, by) => of(*input).moved(*by),
-            Self::Blur(input, boxes, Edges::Transparent) => of(*input).grown(boxes.map(|boxes| boxes.reach().cast_signed())),
+            Self::Blur(input, boxes, Edges::Transparent) => {
+                of(*input).grown(boxes.map(|boxes| boxes.reach().cast_signed()))
+            }
             Self::Draw(draw) => draw.extent(),
         }
     }

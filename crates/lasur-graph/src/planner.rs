@@ -8,8 +8,8 @@ use lasur_ir::{Depth, Sampler, TextureLayout, Wrap};
 use crate::graph::Operation;
 use crate::recipe::{Encoding, Fragment, Kind, Reading, Shaded, Stage};
 use crate::{
-    Call, Draw, Edges, Graph, Layer, MAX_MESH_SIDE, Mesh, MeshCalls, Node, Pass, Plan, PlanError, Recipe, Rect, Shading,
-    Source, Store, Texture, Work,
+    Call, Draw, Edges, Graph, Layer, MAX_MESH_SIDE, Mesh, MeshCalls, Node, Pass, Plan, PlanError, Recipe, Rect,
+    Shading, Source, Store, Texture, Work,
 };
 
 impl Graph {
@@ -45,7 +45,8 @@ impl Graph {
     /// The picture whose same pixel a draw reads, if any.
     fn fused_input(&self, draw: &Draw) -> Option<Node> {
         let mut textures = draw.fragment.textures.iter().enumerate();
-        textures.find_map(|(sampler, texture)| Some(texture.filter(|&texture| self.is_fused(draw, sampler, texture))?.node))
+        textures
+            .find_map(|(sampler, texture)| Some(texture.filter(|&texture| self.is_fused(draw, sampler, texture))?.node))
     }
 
     /// The depth of the layer that a draw samples. A mesh at rest must give back even the colour of faint pixels.
@@ -67,7 +68,9 @@ impl Graph {
                 Operation::Image(_) => {}
                 Operation::Pixelwise { inputs, .. } => inputs.iter().for_each(|&input| need(input, needed)),
                 Operation::Offset(input, by) => need(*input, needed.moved(by.map(|length| -length))),
-                Operation::Blur(input, boxes, _) => need(*input, needed.grown(boxes.map(|boxes| boxes.reach().cast_signed()))),
+                Operation::Blur(input, boxes, _) => {
+                    need(*input, needed.grown(boxes.map(|boxes| boxes.reach().cast_signed())))
+                }
                 Operation::Draw(draw) => {
                     self.fused_input(draw).inspect(|&input| need(input, needed));
                     self.sampled(draw).for_each(|texture| need(texture.node, Rect::of(self.size(texture.node))));
@@ -107,7 +110,13 @@ impl<'a> Planner<'a> {
         Ok(planner)
     }
 
-    fn add_layer(&mut self, work: Work, region: Rect, depth: Depth, texture: Option<Texture>) -> Result<usize, PlanError> {
+    fn add_layer(
+        &mut self,
+        work: Work,
+        region: Rect,
+        depth: Depth,
+        texture: Option<Texture>,
+    ) -> Result<usize, PlanError> {
         let (size, mipmapped) = (region.size()?, texture.is_some_and(|texture| texture.filter.levels.is_some()));
         let layout = TextureLayout::new(size.sides(), depth, mipmapped).ok_or(PlanError::LayerTooLarge(size))?;
         let wrap = texture.map_or([Wrap::Clamp; 2], |texture| texture.wrap);
@@ -122,7 +131,8 @@ impl<'a> Planner<'a> {
         for texture in self.graph.sampled(draw) {
             let (region, depth) = (Rect::of(self.graph.size(texture.node)), self.graph.sampled_depth(draw, texture));
             if !self.textures.contains_key(&(texture, depth)) {
-                let encoding = if texture.premultiplied { Encoding::Premultiplied(depth) } else { Encoding::Straight(depth) };
+                let encoding =
+                    if texture.premultiplied { Encoding::Premultiplied(depth) } else { Encoding::Straight(depth) };
                 let pass = self.add_layer(self.fuse(texture.node, region, encoding), region, depth, Some(texture))?;
                 self.textures.insert((texture, depth), pass);
             }
@@ -229,7 +239,13 @@ impl<'a> Planner<'a> {
             }
             let (Texture { node, wrap, filter, .. }, depth) = (texture, self.graph.sampled_depth(draw, texture));
             bound.textures.push(self.textures[&(texture, depth)]);
-            bound.samplers.push(Sampler { depth, wrap, filter, opaque: self.graph.is_opaque(node), y_up: shading.shader.y_up });
+            bound.samplers.push(Sampler {
+                depth,
+                wrap,
+                filter,
+                opaque: self.graph.is_opaque(node),
+                y_up: shading.shader.y_up,
+            });
             Reading::Layer(bound.samplers.len() as u32 - 1)
         });
         Shaded { shader: ByAddress(shading.shader.clone()), readings: readings.collect() }

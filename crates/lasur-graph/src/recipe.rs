@@ -27,7 +27,9 @@ pub(crate) enum Encoding {
 pub(crate) enum Reading {
     Unbound,
     /// The pixel of the stage's input, unrounded.
-    Own { premultiplied: bool },
+    Own {
+        premultiplied: bool,
+    },
     /// The recipe's sampler of this index.
     Layer(u32),
 }
@@ -48,7 +50,9 @@ pub(crate) struct Fragment {
 /// A function of colours and of numbers that are the same for all pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Function {
-    Flood { opaque: bool },
+    Flood {
+        opaque: bool,
+    },
     Colour(ColourKind),
     Gamma,
     Sharpen,
@@ -67,15 +71,26 @@ pub(crate) enum Stage {
     Rasterised,
     Function(Function, Vec<usize>),
     /// It is clipped if the pass is larger than its box.
-    Draw { fragment: Fragment, input: Option<usize>, clipped: bool },
+    Draw {
+        fragment: Fragment,
+        input: Option<usize>,
+        clipped: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Kind {
     /// Its outputs are the words of its last stage.
-    Pixels { stages: Vec<Stage>, encoding: Encoding },
+    Pixels {
+        stages: Vec<Stage>,
+        encoding: Encoding,
+    },
     /// `carried` are the fragment shader's inputs that come from the vertices.
-    Vertices { shaded: Shaded, detached: bool, carried: Vec<Input> },
+    Vertices {
+        shaded: Shaded,
+        detached: bool,
+        carried: Vec<Input>,
+    },
     Surface(Fragment),
 }
 
@@ -130,9 +145,15 @@ impl Writer<'_> {
             colours.push(match stage {
                 Stage::Transparent => self.transparent(),
                 Stage::Same(input) => colours[*input],
-                Stage::Load(encoding @ (Encoding::Output(depth) | Encoding::Straight(depth) | Encoding::Premultiplied(depth))) => {
+                Stage::Load(
+                    encoding @ (Encoding::Output(depth) | Encoding::Straight(depth) | Encoding::Premultiplied(depth)),
+                ) => {
                     let words: Vec<_> = (0..depth.words()).map(|_| b.input(Type::Int, Rate::PIXEL)).collect();
-                    let form = if let Encoding::Premultiplied(_) = encoding { Colour::Premultiplied } else { Colour::Straight };
+                    let form = if let Encoding::Premultiplied(_) = encoding {
+                        Colour::Premultiplied
+                    } else {
+                        Colour::Straight
+                    };
                     form(depth.unpack(b, &words))
                 }
                 Stage::Rasterised => Colour::Premultiplied(from_fn(|_| b.input(Type::Float, Rate::PIXEL))),
@@ -177,25 +198,39 @@ impl Writer<'_> {
     }
 
     /// Inlines a shader. `varying` gives those of its inputs that are not the same for the whole frame.
-    fn inline(&self, shaded: &Shaded, own: (Colour, [Value; 2]), varying: impl Fn(Input, Type) -> Value) -> Result<Vec<Value>, Limit> {
+    fn inline(
+        &self,
+        shaded: &Shaded,
+        own: (Colour, [Value; 2]),
+        varying: impl Fn(Input, Type) -> Value,
+    ) -> Result<Vec<Value>, Limit> {
         let (b, shader, (own, size)) = (self.b, &shaded.shader, own);
         let inputs = shader.inputs.iter().zip(shader.program.inputs()).map(|(&input, declared)| {
             if declared.rate.is_uniform() { b.input(declared.ty, Rate::FRAME) } else { varying(input, declared.ty) }
         });
         let inputs = inputs.collect();
         let bindings = shaded.readings.iter().map(|&reading| match reading {
-            Reading::Unbound => Binding::Colour { colour: [0.0, 0.0, 0.0, 1.0].map(|bits| b.value(bits)), size: [b.value(1); 2] },
+            Reading::Unbound => {
+                Binding::Colour { colour: [0.0, 0.0, 0.0, 1.0].map(|bits| b.value(bits)), size: [b.value(1); 2] }
+            }
             Reading::Own { premultiplied } => Binding::Colour {
                 colour: if premultiplied { own.premultiplied(b) } else { own.straight(b) },
                 size: size.map(|side| b.to_int(side)),
             },
-            Reading::Layer(index) => Binding::Sampler { index, mipmapped: self.samplers[index as usize].filter.levels.is_some() },
+            Reading::Layer(index) => {
+                Binding::Sampler { index, mipmapped: self.samplers[index as usize].filter.levels.is_some() }
+            }
         });
         b.inline(&shader.program, inputs, &bindings.collect::<Vec<_>>(), shader.y_up)
     }
 
     /// A fragment shader's colour, and whether it was discarded. `varying` counts y from the top.
-    fn shade(&self, fragment: &Fragment, own: (Colour, [Value; 2]), varying: impl Fn(Input, Type) -> Value) -> Result<(Colour, Value), Limit> {
+    fn shade(
+        &self,
+        fragment: &Fragment,
+        own: (Colour, [Value; 2]),
+        varying: impl Fn(Input, Type) -> Value,
+    ) -> Result<(Colour, Value), Limit> {
         let (b, shader) = (self.b, &fragment.shaded.shader);
         let outputs = self.inline(&fragment.shaded, own, |input, ty| match varying(input, ty) {
             down if input == Input::Y && shader.y_up => b.sub(own.1[1], down),
@@ -227,7 +262,8 @@ impl Writer<'_> {
             // A shader may never end far outside its box, but its derivatives need the pixel next to it.
             place[axis] = b.clamp(place[axis], -0.5, b.add(size[axis], 0.5));
         }
-        let (colour, discarded) = self.shade(fragment, (input, size), |input, _| place[usize::from(input == Input::Y)])?;
+        let (colour, discarded) =
+            self.shade(fragment, (input, size), |input, _| place[usize::from(input == Input::Y)])?;
         // An opaque host shows black where nothing was drawn.
         let keeps_alpha = fragment.alpha == Alpha::Opaque && !fragment.shaded.shader.mixes;
         Ok(colour.map(|channels| {
@@ -239,11 +275,12 @@ impl Writer<'_> {
 
     fn surface(&self, fragment: &Fragment) -> Result<Vec<Value>, Limit> {
         let b = self.b;
-        let (colour, discarded) = self.shade(fragment, (self.transparent(), self.uniforms()), |input, ty| match input {
-            Input::FrontFacing => b.not(b.iequal(b.input(Type::Int, Rate::PIXEL), 0)),
-            Input::Depth => b.fma(b.input(ty, Rate::PIXEL), 0.5, 0.5),
-            _ => b.input(ty, Rate::PIXEL),
-        })?;
+        let (colour, discarded) =
+            self.shade(fragment, (self.transparent(), self.uniforms()), |input, ty| match input {
+                Input::FrontFacing => b.not(b.iequal(b.input(Type::Int, Rate::PIXEL), 0)),
+                Input::Depth => b.fma(b.input(ty, Rate::PIXEL), 0.5, 0.5),
+                _ => b.input(ty, Rate::PIXEL),
+            })?;
         let [red, green, blue, alpha] = colour.premultiplied(b);
         Ok(vec![red, green, blue, b.select(discarded, -1.0, alpha)])
     }
@@ -251,7 +288,11 @@ impl Writer<'_> {
     fn vertices(&self, shaded: &Shaded, detached: bool, carried: &[Input]) -> Result<Vec<Value>, Limit> {
         let (b, cell, tiles) = (self.b, self.centre(), self.uniforms::<2>());
         let [across, down] = cell.map(|centre| b.floor(centre));
-        let (tile, corner) = if detached { (b.floor(b.div(cell[0], 6.0)), b.modulo(across, b.value(6.0))) } else { (across, b.value(0.0)) };
+        let (tile, corner) = if detached {
+            (b.floor(b.div(cell[0], 6.0)), b.modulo(across, b.value(6.0)))
+        } else {
+            (across, b.value(0.0))
+        };
         let point: [Value; 2] = from_fn(|axis| {
             let steps = MeshGrid::CORNERS.map(|corner| b.value(corner[axis] as f32));
             b.add([tile, down][axis], b.pick(&steps, b.to_int(corner)))

@@ -64,6 +64,10 @@ impl Rect {
     }
 
     pub(crate) fn grown(self, by: [i32; 2]) -> Self {
-        if self.is_empty() { self } else { self.combine(Self { start: by, end: by }, i32::saturating_sub, i32::saturating_add) }
+        if self.is_empty() {
+            self
+        } else {
+            self.combine(Self { start: by, end: by }, i32::saturating_sub, i32::saturating_add)
+        }
     }
 }

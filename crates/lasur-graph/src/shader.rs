@@ -29,7 +29,8 @@ impl Optimised {
     /// Optimises a compiled shader.
     pub fn new(shader: &Shader) -> Result<Self, Limit> {
         let program = optimise(&shader.program)?;
-        let mut optimised = Self { program, inputs: shader.inputs.clone(), y_up: shader.y_up, mixes: shader.mixes, reads: Vec::new() };
+        let mut optimised =
+            Self { program, inputs: shader.inputs.clone(), y_up: shader.y_up, mixes: shader.mixes, reads: Vec::new() };
         let mut reads = vec![Reads::Nowhere; shader.samplers.len()];
         for (sampler, inst) in optimised.program.samples() {
             let reads = &mut reads[sampler as usize];

@@ -52,7 +52,8 @@ impl Geometry {
         let triangles = Vec::with_capacity(2 * columns as usize * rows as usize);
         let mut geometry = Self { words, vertex_words, points: Vec::new(), triangles, extent: mesh.extent, half_size };
         let count = (geometry.words.len() / vertex_words) as u32;
-        geometry.points = (0..count).into_par_iter().with_min_len(4096).map(|vertex| geometry.project(vertex)).collect();
+        geometry.points =
+            (0..count).into_par_iter().with_min_len(4096).map(|vertex| geometry.project(vertex)).collect();
         for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
             let corner = |index: usize| match (MeshGrid::CORNERS[index], mesh.grid.detached) {
                 (_, true) => 6 * (row * columns + column) + index as u32,
@@ -83,10 +84,18 @@ impl Geometry {
     fn project(&self, vertex: u32) -> Point {
         let position @ [x, y, z, w] = self.position(vertex);
         let inverse_w = 1.0 / w;
-        let exact = [0, 1].map(|axis| (([x, y][axis] / w + 1.0) * self.half_size[axis]).clamp(-2.0 * GUARD, 2.0 * GUARD));
-        let planes = self.distances(vertex).into_iter().zip(0..).map(|(distance, plane)| u8::from(distance < 0.0) << plane);
+        let exact =
+            [0, 1].map(|axis| (([x, y][axis] / w + 1.0) * self.half_size[axis]).clamp(-2.0 * GUARD, 2.0 * GUARD));
+        let planes =
+            self.distances(vertex).into_iter().zip(0..).map(|(distance, plane)| u8::from(distance < 0.0) << plane);
         let outside = if position.iter().all(|coordinate| coordinate.is_finite()) { planes.sum() } else { NOT_FINITE };
-        Point { fixed: exact.map(|pixels| (pixels * SUBPIXELS as f32).round_ties_even() as i32), exact, depth: z / w, inverse_w, outside }
+        Point {
+            fixed: exact.map(|pixels| (pixels * SUBPIXELS as f32).round_ties_even() as i32),
+            exact,
+            depth: z / w,
+            inverse_w,
+            outside,
+        }
     }
 
     /// Twice the area in square subpixels, which is positive if the corners go clockwise.
@@ -152,7 +161,8 @@ impl Geometry {
         let covered = self.triangles.iter().map(|triangle| {
             let [least, greatest] = self.span_of(triangle);
             let start = least.map(|fixed| (fixed + TOLERANCE).div_euclid(SUBPIXELS));
-            Rect { start, end: greatest.map(|fixed| (fixed - TOLERANCE).div_euclid(SUBPIXELS) + 1) }.intersect(self.extent)
+            Rect { start, end: greatest.map(|fixed| (fixed - TOLERANCE).div_euclid(SUBPIXELS) + 1) }
+                .intersect(self.extent)
         });
         covered.fold(Rect::default(), Rect::union)
     }

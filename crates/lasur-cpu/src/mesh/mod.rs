@@ -50,7 +50,13 @@ pub struct Raster<'a> {
 }
 
 impl<'a> Raster<'a> {
-    pub(crate) fn new(geometry: Geometry, fragment: Bound<'a>, interpolants: &'a [Interpolant], origin: [i32; 2], picture: Rect) -> Result<Self, Error> {
+    pub(crate) fn new(
+        geometry: Geometry,
+        fragment: Bound<'a>,
+        interpolants: &'a [Interpolant],
+        origin: [i32; 2],
+        picture: Rect,
+    ) -> Result<Self, Error> {
         const TILE: [i32; 2] = [TILE_WIDTH as i32, TILE_HEIGHT as i32];
         let visible = geometry.extent.moved(origin).intersect(picture);
         let tiles_across = (picture.end[0] as usize).div_ceil(TILE_WIDTH);
@@ -58,12 +64,17 @@ impl<'a> Raster<'a> {
         let mut binned = 0;
         for (triangle, index) in geometry.triangles.iter().zip(0..) {
             let [least, greatest] = geometry.span_of(triangle);
-            let pixels = Rect { start: least.map(|fixed| fixed.div_euclid(SUBPIXELS)), end: greatest.map(|fixed| fixed.div_euclid(SUBPIXELS) + 1) };
+            let pixels = Rect {
+                start: least.map(|fixed| fixed.div_euclid(SUBPIXELS)),
+                end: greatest.map(|fixed| fixed.div_euclid(SUBPIXELS) + 1),
+            };
             let pixels = pixels.moved(origin).intersect(visible);
             if pixels.is_empty() {
                 continue;
             }
-            let [columns, rows] = [0, 1].map(|axis| (pixels.start[axis] / TILE[axis]) as usize..=((pixels.end[axis] - 1) / TILE[axis]) as usize);
+            let [columns, rows] = [0, 1].map(|axis| {
+                (pixels.start[axis] / TILE[axis]) as usize..=((pixels.end[axis] - 1) / TILE[axis]) as usize
+            });
             for row in rows {
                 for bin in &mut bins[row * tiles_across..][columns.clone()] {
                     bin.triangles.push(index);

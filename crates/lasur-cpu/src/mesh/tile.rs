@@ -51,7 +51,8 @@ impl Tile {
     /// The premultiplied channels, from a pixel on.
     pub(crate) fn planes(&self, [x, y]: [usize; 2]) -> impl Iterator<Item = Plane<'_>> {
         let planes = self.samples.chunks(TILE_PLANE).take(4);
-        planes.map(move |plane| Plane { words: bytemuck::cast_slice(&plane[y * TILE_STRIDE + x..]), stride: TILE_STRIDE })
+        planes
+            .map(move |plane| Plane { words: bytemuck::cast_slice(&plane[y * TILE_STRIDE + x..]), stride: TILE_STRIDE })
     }
 }
 
@@ -109,7 +110,12 @@ impl Slope {
 
 impl Painter<'_> {
     #[inline(always)]
-    fn paint<S: Simd, const SAMPLES: usize>(&mut self, simd: S, triangles: &[u32], samples: [[i32; 2]; SAMPLES]) -> Result<(), OverBudget> {
+    fn paint<S: Simd, const SAMPLES: usize>(
+        &mut self,
+        simd: S,
+        triangles: &[u32],
+        samples: [[i32; 2]; SAMPLES],
+    ) -> Result<(), OverBudget> {
         let tile = &mut *self.tile;
         tile.samples.resize(tile.samples.len().max(5 * SAMPLES * TILE_PLANE), 0.0);
         for (index, plane) in tile.samples.chunks_mut(TILE_PLANE).take(5 * SAMPLES).enumerate() {
@@ -170,7 +176,8 @@ impl Painter<'_> {
         let from_first = [0, 1].map(|axis| origin[axis] as f32 + 0.5 - first[axis]);
         let inverse_ws = points.map(|point| point.inverse_w);
         let depths = points.map(|point| point.depth);
-        let nearest_and_furthest = [f32::min, f32::max].map(|extreme| extreme(extreme(depths[0], depths[1]), depths[2]));
+        let nearest_and_furthest =
+            [f32::min, f32::max].map(|extreme| extreme(extreme(depths[0], depths[1]), depths[2]));
         let vertices = triangle.corners.map(|corner| geometry.vertex(corner));
         let lanes = f32x16::from_fn(simd, |lane| lane as f32);
 
@@ -184,7 +191,12 @@ impl Painter<'_> {
             let used = &mut self.tile.used[y % self.rows];
             let in_list = y % self.rows * LIST_STRIDE + *used;
             *used += span.len();
-            let mut run = Run { in_list: in_list as u32, in_tile: (y * TILE_STRIDE + span.start) as u32, length: span.len() as u8, covered: [[0; 2]; 4] };
+            let mut run = Run {
+                in_list: in_list as u32,
+                in_tile: (y * TILE_STRIDE + span.start) as u32,
+                length: span.len() as u8,
+                covered: [[0; 2]; 4],
+            };
             for (run, spans) in run.covered.iter_mut().zip(&covered).filter(|_| (top..bottom).contains(&y)) {
                 *run = [spans.starts[y], spans.ends[y]].map(|x| x.saturating_sub(span.start as u8));
             }
@@ -193,17 +205,25 @@ impl Painter<'_> {
             for done in (0..span.len()).step_by(CHUNK) {
                 let x = lanes + (span.start + done) as f32;
                 let (across, down) = (x + from_first[0], y as f32 + from_first[1]);
-                let flat = [across * weights[0][0] + down * weights[0][1], across * weights[1][0] + down * weights[1][1]];
+                let flat =
+                    [across * weights[0][0] + down * weights[0][1], across * weights[1][0] + down * weights[1][1]];
                 let inverse_w = Slope::through(inverse_ws).at(flat);
                 let w = f32x16::splat(simd, 1.0) / inverse_w;
                 let in_perspective = [flat[0] * inverse_ws[1] * w, flat[1] * inverse_ws[2] * w];
                 // A partly covered pixel's centre may lie outside the triangle, where a sliver's depth runs wild.
-                let depth = Slope::through(depths).at(flat).max_precise(nearest_and_furthest[0]).min_precise(nearest_and_furthest[1]);
+                let depth = Slope::through(depths)
+                    .at(flat)
+                    .max_precise(nearest_and_furthest[0])
+                    .min_precise(nearest_and_furthest[1]);
                 let mut place = in_list + done;
                 for &interpolant in self.raster.interpolants {
                     let values = match interpolant {
-                        Interpolant::Smooth(word) => Slope::through(vertices.map(|vertex| f32::from_bits(vertex[word]))).at(in_perspective),
-                        Interpolant::Flat(word) => f32x16::splat(simd, f32::from_bits(geometry.vertex(triangle.provoking)[word])),
+                        Interpolant::Smooth(word) => {
+                            Slope::through(vertices.map(|vertex| f32::from_bits(vertex[word]))).at(in_perspective)
+                        }
+                        Interpolant::Flat(word) => {
+                            f32x16::splat(simd, f32::from_bits(geometry.vertex(triangle.provoking)[word]))
+                        }
                         Interpolant::X => x + (origin[0] as f32 + 0.5),
                         Interpolant::Y => f32x16::splat(simd, (origin[1] + y as i32) as f32 + 0.5),
                         Interpolant::FrontFacing => f32x16::splat(simd, f32::from(triangle.is_front)),
@@ -229,7 +249,8 @@ impl Painter<'_> {
             let real = plane[runs[0].in_list as usize];
             plane.chunks_mut(LIST_STRIDE).zip(*used).for_each(|(row, used)| row[used..length].fill(real));
         }
-        let planes = list.chunks(plane_words).map(|plane| Plane { words: bytemuck::cast_slice(plane), stride: LIST_STRIDE });
+        let planes =
+            list.chunks(plane_words).map(|plane| Plane { words: bytemuck::cast_slice(plane), stride: LIST_STRIDE });
         let planes: smallvec::SmallVec<[_; 8]> = planes.take(self.raster.interpolants.len()).collect();
         blocks.resize(4 * plane_words, 0);
         let lanes = Lanes { groups: length / kernel.lanes, rows: &[], columns: &[], planes: &planes };
@@ -259,9 +280,11 @@ impl Painter<'_> {
                 let (depth, alpha) = (load(simd, depths, in_list), load(simd, shaded, 3 * plane_words + in_list));
                 let uncovered = f32x16::splat(simd, 1.0) - alpha;
                 for (planes, covered) in samples.chunks_exact_mut(5 * TILE_PLANE).zip(run.covered).take(SAMPLES) {
-                    let [before, within] = covered.map(|x| (1u64 << usize::from(x).saturating_sub(done).min(CHUNK)) - 1);
+                    let [before, within] =
+                        covered.map(|x| (1u64 << usize::from(x).saturating_sub(done).min(CHUNK)) - 1);
                     let behind = load(simd, planes, 4 * TILE_PLANE + in_tile);
-                    let drawn = mask32x16::from_bitmask(simd, within & !before) & depth.simd_lt(behind) & alpha.simd_ge(0.0);
+                    let drawn =
+                        mask32x16::from_bitmask(simd, within & !before) & depth.simd_lt(behind) & alpha.simd_ge(0.0);
                     drawn.select(depth, behind).store_slice(&mut planes[4 * TILE_PLANE + in_tile..][..CHUNK]);
                     for channel in 0..4 {
                         let old = load(simd, planes, channel * TILE_PLANE + in_tile);

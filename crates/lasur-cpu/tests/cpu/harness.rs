@@ -53,7 +53,13 @@ impl Scene {
         let samplers: Vec<_> = self.textures.iter().map(|(sampler, _)| *sampler).collect();
         let textures: Vec<_> = self.textures.iter().map(|(_, texture)| texture).collect();
         let pixel_words = self.source.len() / (self.size[0] * self.size[1]);
-        let view = View { words: &self.source, stride: self.size[0] * pixel_words, pixel_words, size: self.size, origin: [0; 2] };
+        let view = View {
+            words: &self.source,
+            stride: self.size[0] * pixel_words,
+            pixel_words,
+            size: self.size,
+            origin: [0; 2],
+        };
         let grid = Grid { size: self.size, sources: &[Source::Stored(view)] };
         let outputs = program.outputs().len();
         let (line, stride) = (self.size[0] * outputs, self.size[0] * outputs + 3);

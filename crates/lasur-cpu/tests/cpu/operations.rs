@@ -110,8 +110,9 @@ fn integer_division_is_exact() {
         for (pair, results) in source.chunks(2).zip(results) {
             let (x, y) = (pair[0], constant.unwrap_or(pair[1]));
             let signed = |op: fn(i32, i32) -> i32| op(x.cast_signed(), y.cast_signed()).cast_unsigned();
-            let expected =
-                if y == 0 { [0; 4] } else { [x / y, x % y, signed(i32::wrapping_div), signed(i32::wrapping_rem)] };
+            let expected = x
+                .checked_div(y)
+                .map_or([0; 4], |quotient| [quotient, x % y, signed(i32::wrapping_div), signed(i32::wrapping_rem)]);
             assert_eq!(results, expected, "{x} by {y}");
         }
     }
