@@ -10,24 +10,25 @@ use crate::{Defaults, Easing, Function};
 #[derive(Clone, Debug)]
 pub struct Animation {
     /// In order, at distinct offsets, from 0 to 1.
-    pub keyframes: Arc<[Keyframe]>,
+    pub keyframes: Vec<Keyframe>,
     pub timing: Timing,
     /// For keyframes that have none of their own.
     pub easing: Easing,
     pub composition: Composition,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Keyframe {
     pub offset: f64,
     /// `None` at an end that was left out, which takes the value below the animation.
-    pub filter: Option<Vec<Function>>,
+    pub filter: Option<Arc<[Function]>>,
     pub easing: Option<Easing>,
     pub composition: Option<Composition>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub enum Composition {
+    #[default]
     Replace,
     Add,
     Accumulate,
@@ -96,7 +97,7 @@ impl Animation {
     }
 
     fn value<'v>(&self, keyframe: &'v Keyframe, below: &'v [Function]) -> Cow<'v, [Function]> {
-        match (&keyframe.filter, keyframe.composition.unwrap_or(self.composition)) {
+        match (keyframe.filter.as_deref(), keyframe.composition.unwrap_or(self.composition)) {
             (None, _) => below.into(),
             (Some(filter), Composition::Replace) => filter.into(),
             (Some(filter), Composition::Add) => [below, filter].concat().into(),

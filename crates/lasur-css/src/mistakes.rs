@@ -13,6 +13,10 @@ pub struct Mistakes {
 
 impl Mistakes {
     pub fn add(&mut self, mistake: Diagnostic) {
+        // A value that applies both at rest and on hover is read twice.
+        if self.reported.contains(&mistake) {
+            return;
+        }
         if self.reported.len() < MAX_REPORTED {
             self.reported.push(mistake);
         } else {
@@ -23,6 +27,13 @@ impl Mistakes {
     /// The value, or else its error is noted.
     pub fn check<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
         result.map_err(|mistake| self.add(mistake)).ok()
+    }
+
+    /// The list, where what was added is warnings.
+    pub fn into_warnings(mut self) -> Vec<Diagnostic> {
+        self.reported
+            .extend((self.unreported > 0).then(|| Diagnostic::warning(format!("and {} more", self.unreported))));
+        self.reported
     }
 
     /// `value`, if there was no mistake.

@@ -1,7 +1,5 @@
 //! A filter as a function of time.
 
-use std::sync::Arc;
-
 use crate::animation::{Animation, Composition, Keyframe, Timing};
 use crate::{Custom, Defaults, Easing, Fraction, Function, time};
 
@@ -35,7 +33,7 @@ impl Timeline {
     ) -> Self {
         let keyframe = |offset, filter| Keyframe { offset, filter, easing: None, composition: None };
         let animation = Animation {
-            keyframes: Arc::new([keyframe(0.0, Some(from)), keyframe(1.0, Some(to))]),
+            keyframes: vec![keyframe(0.0, Some(from.into())), keyframe(1.0, Some(to.into()))],
             timing: Timing { delay, duration, fill: [true; 2], ..Timing::ONCE },
             easing,
             composition: Composition::Replace,
@@ -65,7 +63,7 @@ impl Timeline {
     /// Every function as it was written, in any keyframe.
     pub fn functions(&self) -> impl Iterator<Item = &Function> {
         let keyframes = self.animations.iter().flat_map(|animation| animation.keyframes.iter());
-        self.base.iter().chain(keyframes.flat_map(|keyframe| keyframe.filter.iter().flatten()))
+        self.base.iter().chain(keyframes.flat_map(|keyframe| keyframe.filter.as_deref().unwrap_or_default()))
     }
 
     /// Every `custom()` as it was written. Each that [`Timeline::at`] gives has the location of one of these.

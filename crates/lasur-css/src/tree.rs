@@ -78,6 +78,14 @@ pub fn span(first: &Node, last: &Node) -> Location {
     Location::new(first.source, first.bytes.start..last.bytes.end)
 }
 
+/// A text as a message quotes it.
+pub fn quote(text: &str) -> String {
+    match text.char_indices().nth(MAX_QUOTED_CHARACTERS) {
+        Some((cut, _)) => format!("`{}...`", &text[..cut]),
+        None => format!("`{text}`"),
+    }
+}
+
 /// A name without a prefix such as `-webkit-`.
 pub fn unprefixed(name: &str) -> &str {
     ["-webkit-", "-moz-", "-ms-", "-o-"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name)
@@ -189,10 +197,11 @@ impl<'a> Node<'a> {
     /// How a message names this node.
     pub fn quoted(&self) -> String {
         let text = self.function().map_or_else(|| self.text().to_owned(), |name| name + "()");
-        match text.char_indices().nth(MAX_QUOTED_CHARACTERS) {
-            Some((cut, _)) => format!("`{}...`", &text[..cut]),
-            None => format!("`{text}`"),
-        }
+        quote(&text)
+    }
+
+    pub fn warning(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::warning(message).at(self.location())
     }
 
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {

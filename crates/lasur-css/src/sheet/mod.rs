@@ -1,11 +1,21 @@
 //! Style sheets, for a document whose one element is an image.
 
+mod cascade;
+mod conditions;
+mod filter_rule;
+mod longhands;
+mod motion;
+mod rules;
+mod selector;
+
 use std::sync::Arc;
 
 use lasur_diagnostic::{Diagnostic, Diagnostics, SourceText};
 
 use crate::custom::FilterRules;
-use crate::{Function, Timeline, filter};
+use crate::{Function, Timeline, filter, tree};
+use rules::Rules;
+pub use selector::{Element, parse_element};
 
 /// A style sheet whose `@filter` rules are read.
 #[derive(Clone, Debug)]
@@ -26,19 +36,13 @@ pub struct Styling {
     pub hover: bool,
 }
 
-/// The image's id and classes. By default it has none.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Element {}
-
-/// Parses a simple selector such as `img`, `#card` or `.photo`, as a description of the image.
-pub fn parse_element(_source: &Arc<SourceText>) -> Result<Element, Diagnostics> {
-    todo!()
-}
-
 impl StyleSheet {
     /// Parses a sheet. Values are checked where they come to apply, by [`StyleSheet::timeline`].
-    pub fn parse(_source: &Arc<SourceText>) -> Result<Self, Diagnostics> {
-        todo!()
+    pub fn parse(source: &Arc<SourceText>) -> Result<Self, Diagnostics> {
+        let root = tree::parse(source)?;
+        let element = Element::default();
+        let Rules { filters, warnings, mistakes, .. } = Rules::read(&root, &element);
+        mistakes.finish(Self { source: source.clone(), filters, warnings: warnings.into_warnings() })
     }
 
     /// What the sheet asks for in vain, whatever it is applied to.
@@ -52,7 +56,8 @@ impl StyleSheet {
     }
 
     /// The image's filter over time, and warnings besides those of [`StyleSheet::warnings`].
-    pub fn timeline(&self, _styling: &Styling) -> Result<(Timeline, Vec<Diagnostic>), Diagnostics> {
-        todo!()
+    pub fn timeline(&self, styling: &Styling) -> Result<(Timeline, Vec<Diagnostic>), Diagnostics> {
+        let root = tree::parse(&self.source)?;
+        motion::timeline(Rules::read(&root, &styling.element), styling)
     }
 }

@@ -1,0 +1,118 @@
+//! Which declaration wins for each property, and its value with every `var()` replaced.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+
+use cssparser::Token;
+use lasur_diagnostic::Diagnostic;
+
+use super::rules::{Declaration, is_custom};
+use super::selector::{IMAGE, Matches, Specificity};
+use crate::tree::{self, MAX_DEPTH, Node};
+
+/// Variables that each use the last twice would otherwise double without end.
+const MAX_SUBSTITUTED_TOKENS: usize = 200_000;
+
+/// Importance, specificity and order.
+type Rank = (bool, Specificity, usize);
+
+/// The winning declarations in one state.
+pub struct Style<'r, 'a> {
+    /// For each element by its depth, since custom properties are inherited.
+    winners: [BTreeMap<&'r str, (Rank, &'r Declaration<'a>)>; IMAGE + 1],
+    substituted: Cell<usize>,
+}
+
+impl<'r, 'a> Style<'r, 'a> {
+    pub fn new(declarations: &'r [(Matches, Declaration<'a>)], hover: bool) -> Self {
+        let winners = std::array::from_fn(|depth| {
+            let mut winners = BTreeMap::new();
+            for (order, (matches, declaration)) in declarations.iter().enumerate() {
+                let Some(specificity) = matches.specificity(depth, hover) else { continue };
+                let candidate = ((declaration.important, specificity, order), declaration);
+                let winner = winners.entry(&*declaration.property).or_insert(candidate);
+                if candidate.0 > winner.0 {
+                    *winner = candidate;
+                }
+            }
+            winners
+        });
+        Self { winners, substituted: Cell::new(0) }
+    }
+
+    /// The image's winning declaration among those of several properties, such as a longhand and its shorthand.
+    pub fn winner(&self, properties: &[&str]) -> Option<&'r Declaration<'a>> {
+        let candidates = properties.iter().filter_map(|property| self.winners[IMAGE].get(property));
+        candidates.max_by_key(|candidate| candidate.0).map(|winner| winner.1)
+    }
+
+    /// A declaration's value for the image, which is not empty.
+    pub fn value(&self, declaration: &Declaration<'a>) -> Result<Vec<Node<'a>>, Diagnostic> {
+        let value = self.substitute(declaration.value, IMAGE, &mut Vec::new(), 0)?;
+        if value.is_empty() { Err(declaration.name.error("the value is missing")) } else { Ok(value) }
+    }
+
+    /// `open` holds the variables that are being replaced.
+    fn substitute(
+        &self,
+        nodes: &[Node<'a>],
+        element: usize,
+        open: &mut Vec<&'r Declaration<'a>>,
+        nesting: usize,
+    ) -> Result<Vec<Node<'a>>, Diagnostic> {
+        let mut result = Vec::new();
+        for node in nodes {
+            self.substituted.set(self.substituted.get() + usize::from(!open.is_empty()));
+            if nesting > MAX_DEPTH {
+                return Err(tree::too_deep(node.location()));
+            } else if self.substituted.get() > MAX_SUBSTITUTED_TOKENS && !open.is_empty() {
+                return Err(node.error(format!("variables expand to more than {MAX_SUBSTITUTED_TOKENS} tokens")));
+            } else if node.is_function("var") {
+                let mut value = self.variable(node, element, open, nesting + 1)?;
+                if let Some(first) = value.first_mut() {
+                    first.after_space = node.after_space;
+                }
+                result.append(&mut value);
+            } else {
+                let children = self.substitute(&node.children, element, open, nesting + 1)?;
+                result.push(Node { token: node.token.clone(), children, bytes: node.bytes.clone(), ..*node });
+            }
+        }
+        Ok(result)
+    }
+
+    fn variable(
+        &self,
+        function: &Node<'a>,
+        element: usize,
+        open: &mut Vec<&'r Declaration<'a>>,
+        nesting: usize,
+    ) -> Result<Vec<Node<'a>>, Diagnostic> {
+        let name = function.only(function.arguments().next().unwrap_or_default(), "the name of the variable")?;
+        let property = match &name.token {
+            Token::Ident(property) if is_custom(property) => &**property,
+            _ => return Err(name.expected("a name that starts with `--`")),
+        };
+        let inherits = |declaration: &Declaration| {
+            tree::is_initial(declaration.value) && !declaration.value[0].is_keyword("initial")
+        };
+        let mut candidates =
+            (0..=element).rev().filter_map(|owner| Some((owner, self.winners[owner].get(property)?.1)));
+        let found = candidates.find(|(_, declaration)| !inherits(declaration));
+        match (found.filter(|(_, declaration)| !tree::is_initial(declaration.value)), function.children.get(2..)) {
+            (Some((owner, declaration)), _) => {
+                if open.iter().any(|&outer| std::ptr::eq(outer, declaration)) {
+                    return Err(name.error(format!("{} depends on itself", name.quoted())));
+                }
+                open.push(declaration);
+                let value = self.substitute(declaration.value, owner, open, nesting);
+                open.pop();
+                value
+            }
+            (None, Some(fallback)) => self.substitute(fallback, element, open, nesting),
+            (None, None) => {
+                Err(name.error(format!("{} is not set", name.quoted())).with_hint("set it on `img` or `:root`"))
+            }
+        }
+    }
+}
