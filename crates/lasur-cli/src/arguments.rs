@@ -5,14 +5,16 @@ use std::str::FromStr;
 
 use clap::{Args, Parser};
 use lasur::{
-    Access, Alpha, Backend, Bounds, Colour, Dialect, Dimensions, Fit, Format, FrameRange, Isa, LoadOptions, Rate,
-    Setting, Time,
+    Access, Alpha, Backend, Blend, Bounds, Dialect, Dimensions, Easing, Fit, Format, FrameRange, Isa, LoadOptions,
+    Rate, Selector, Setting, Style, StyleSheet, Time,
 };
 
 const RENDER_EXAMPLES: &str = "\
 Examples:
   lasur render photo.jpg -f 'sepia(.6) contrast(120%)' -o out.png
   lasur render photo.jpg -f 'custom(url(grain.frag), amount .3)' --size 1200x -o out.webp
+  lasur render card.png -f 'blur(8px)' --to 'drop-shadow(0 4px 8px #0008)' --duration 2s -o out.gif
+  lasur render card.png --css card.css --hover -o out.webp
   lasur render sea.frag --size 1920x1080 --duration 2s -o sea-%04d.png
   lasur render wipe.glsl --set from=a.png --set to=b.png --set progress=.4 -o out.png
   lasur render sea.frag --size 1280x720 --duration 10s --format rgba -o - |
@@ -32,9 +34,9 @@ pub enum Command {
     /// Render an image or a shader, through a filter
     #[command(after_help = RENDER_EXAMPLES)]
     Render(Box<Render>),
-    /// Show the mistakes, dialect and parameters of shaders or a filter
+    /// Show the mistakes, dialect and parameters of shaders, a filter or a style sheet
     #[command(after_help = CHECK_EXAMPLES)]
-    Check(Check),
+    Check(Box<Check>),
     /// Show what a file holds, without decoding it
     #[command(after_help = "Examples:\n  lasur info upload.bin --json")]
     Info(Info),
@@ -47,9 +49,8 @@ pub struct Render {
     /// A file, a sequence such as out-%04d.png, or - for standard output
     #[arg(short, long, value_name = "PATH")]
     pub output: PathBuf,
-    /// A CSS filter value
-    #[arg(short, long, value_name = "VALUE", allow_hyphen_values = true)]
-    pub filter: Option<String>,
+    #[command(flatten)]
+    pub styling: Styling,
 
     /// The output's size; one side may be left out, as in 800x
     #[arg(long, value_name = "WxH", value_parser = parse::<Dimensions>, help_heading = "Picture")]
@@ -57,13 +58,22 @@ pub struct Render {
     /// How an image meets that size: cover, contain or fill
     #[arg(long, default_value_t, value_parser = parse::<Fit>, help_heading = "Picture")]
     pub fit: Fit,
+    /// Output pixels to a CSS pixel, for every length in the filter [default: 1]
+    #[arg(long, value_name = "N", help_heading = "Picture")]
+    pub scale: Option<f64>,
+    /// The same, as the width in CSS pixels at which the picture was previewed
+    #[arg(long, value_name = "W", conflicts_with = "scale", help_heading = "Picture")]
+    pub css_width: Option<f64>,
     /// How much of the filter's result is kept: auto, box or ink
     #[arg(long, default_value_t, value_parser = parse::<Bounds>, help_heading = "Picture")]
     pub bounds: Bounds,
-    /// A CSS colour to composite over [default: none, or white for JPEG]
-    #[arg(long, value_name = "COLOUR", value_parser = parse::<Colour>, help_heading = "Picture")]
-    pub background: Option<Colour>,
-    /// png, jpeg, webp, tiff, or rgba for raw frames [default: by extension, or png for -]
+    /// A CSS colour or an image to composite over [default: none, or white for JPEG]
+    #[arg(long, value_name = "COLOUR|IMAGE", help_heading = "Picture")]
+    pub background: Option<PathBuf>,
+    /// How the result meets the background: a blend mode, a compositing operator or both [default: normal]
+    #[arg(long, value_name = "MODE", requires = "background", value_parser = parse::<Blend>, help_heading = "Picture")]
+    pub blend: Option<Blend>,
+    /// png, apng, gif, jpeg, webp, tiff, or rgba for raw frames [default: by extension, or png for -]
     #[arg(long, value_name = "NAME", value_parser = parse::<Format>, help_heading = "Picture")]
     pub format: Option<Format>,
     /// From 1 to 100 [default: 85 for JPEG; 80 for WebP, where 100 is lossless]
@@ -73,18 +83,21 @@ pub struct Render {
     /// The time of the first frame: 1.5s, 200ms or bare seconds [default: 0]
     #[arg(long, value_name = "T", allow_hyphen_values = true, value_parser = parse::<Time>, help_heading = "Frames")]
     pub time: Option<Time>,
-    /// Render duration * fps frames
+    /// Render duration * fps frames; a transition ends then [default: the input's or the animation's length]
     #[arg(long, value_name = "T", allow_hyphen_values = true, value_parser = parse::<Time>, help_heading = "Frames")]
     pub duration: Option<Time>,
-    /// Frames in a second: 30, 29.97 or 30000/1001 [default: 30]
+    /// Frames in a second: 30, 29.97 or 30000/1001 [default: the input's, or 30]
     #[arg(long, value_name = "N", value_parser = parse::<Rate>, help_heading = "Frames")]
     pub fps: Option<Rate>,
-    /// Render this many frames, whatever the duration [default: 1]
+    /// Render this many frames, whatever the duration
     #[arg(long, value_name = "N", help_heading = "Frames")]
     pub frames: Option<u32>,
     /// Only the frames from A up to, but not including, B; the first is 0
     #[arg(long, value_name = "A..B", value_parser = parse::<FrameRange>, help_heading = "Frames")]
     pub range: Option<FrameRange>,
+    /// How often an animation plays, where 0 is for ever [default: as the input does, or 0]
+    #[arg(long = "loop", value_name = "N", help_heading = "Frames")]
+    pub plays: Option<u32>,
 
     /// A uniform's value, or a sampler's path and keywords; may be repeated
     #[arg(long, value_name = "NAME=VALUE", value_parser = parse::<Setting>, help_heading = "Shaders")]
@@ -114,12 +127,11 @@ pub struct Render {
 
 #[derive(Args)]
 pub struct Check {
-    /// Shaders, whatever their names, or - for standard input
-    #[arg(required_unless_present = "filter")]
-    pub shaders: Vec<PathBuf>,
-    /// A CSS filter value
-    #[arg(short, long, value_name = "VALUE", allow_hyphen_values = true)]
-    pub filter: Option<String>,
+    /// Style sheets named .css; shaders, whatever their names; or - for a shader on standard input
+    #[arg(required_unless_present_any = ["filter", "to", "css"])]
+    pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub styling: Styling,
     /// Write everything, errors too, as JSON to standard output
     #[arg(long)]
     pub json: bool,
@@ -138,12 +150,40 @@ pub struct Info {
     pub loading: Loading,
 }
 
+#[derive(Args, Default)]
+pub struct Styling {
+    /// A CSS filter value
+    #[arg(short, long, value_name = "VALUE", allow_hyphen_values = true, help_heading = "Filter")]
+    pub filter: Option<String>,
+    /// The value that the filter moves to, from time 0 to the duration
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true, help_heading = "Filter")]
+    pub to: Option<String>,
+    /// How it moves there: any CSS easing function [default: ease]
+    #[arg(long, value_name = "FUNCTION", requires = "to", value_parser = parse::<Easing>, help_heading = "Filter")]
+    pub easing: Option<Easing>,
+    /// A style sheet with @filter, @keyframes and rules for the input, which is an img
+    #[arg(long, value_name = "FILE", help_heading = "Filter")]
+    pub css: Option<PathBuf>,
+    /// The pointer arrives at time 0; a selector such as '#card' gives the input an id or classes
+    #[arg(long, value_name = "SELECTOR", requires = "css", value_parser = parse::<Selector>, help_heading = "Filter")]
+    pub hover: Option<Option<Selector>>,
+}
+
+impl Styling {
+    pub fn compile(self, options: &LoadOptions) -> Result<lasur::Filter, lasur::Error> {
+        let Self { filter, to, easing, css, hover } = self;
+        let sheet = css.map(StyleSheet::open).transpose()?;
+        let (hover, element) = (hover.is_some(), hover.flatten().unwrap_or_default());
+        lasur::Filter::styled(&Style { filter, to, easing, sheet, element, hover }, options)
+    }
+}
+
 #[derive(Args)]
 pub struct Loading {
     /// plain, shadertoy, gl-transitions, glslviewer, glslsandbox, twigl or three [default: found from the text]
     #[arg(long, help_heading = "Shaders")]
     dialect: Option<Dialect>,
-    /// A further folder that #include may read below; may be repeated
+    /// A further folder that #include and style sheets may read below; may be repeated
     #[arg(long, value_name = "FOLDER", help_heading = "Shaders")]
     root: Vec<PathBuf>,
 }

@@ -1,24 +1,33 @@
 //! `lasur check` and `lasur info`, for people and as JSON.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use lasur::{Depth, Diagnostic, Filter, LoadOptions, Parameter, ParameterValue, Picture, Severity, Shader, Source};
+use lasur::{Depth, Diagnostic, LoadOptions, Parameter, ParameterValue, Picture, Severity, Shader, Source};
 use serde_json::{Value, json};
 
+use crate::arguments::Styling;
 use crate::{FAILED_JOB, Failure, arguments, open_source, show};
 
-pub fn check(arguments: &arguments::Check) -> Result<(), Failure> {
+pub fn check(arguments: arguments::Check) -> Result<(), Failure> {
     let mut report = Report::default();
     let mut shaders = Vec::new();
     if let Some(options) = report.record(arguments.loading.options(true).map_err(Failure::from)) {
-        for path in &arguments.shaders {
-            shaders.extend(report.record(open_shader(path, &options)));
+        let is_sheet = |path: &PathBuf| path.extension().is_some_and(|found| found.eq_ignore_ascii_case("css"));
+        let (sheets, files): (Vec<_>, _) = arguments.files.into_iter().partition(is_sheet);
+        shaders.extend(files.iter().filter_map(|path| report.record(open_shader(path, &options))));
+        let sheets = sheets.into_iter().map(|path| Styling { css: Some(path), ..Styling::default() });
+        for styling in sheets.chain([arguments.styling]) {
+            let Some(filter) = report.record(styling.compile(&options).map_err(Failure::from)) else { continue };
+            report.diagnostics.extend_from_slice(filter.warnings());
+            shaders.extend(filter.shaders().cloned());
         }
-        let filter = arguments.filter.as_ref().map(|text| Filter::compile(text, &options).map_err(Failure::from));
-        shaders.extend(filter.and_then(|filter| report.record(filter)).iter().flat_map(Filter::shaders).cloned());
     }
-    report.diagnostics.extend(shaders.iter().flat_map(Shader::warnings).cloned());
+    for warning in shaders.iter().flat_map(Shader::warnings) {
+        if !report.diagnostics.contains(warning) {
+            report.diagnostics.push(warning.clone());
+        }
+    }
     if arguments.json {
         return report.write_json(json!({ "shaders": Vec::from_iter(shaders.iter().map(shader_json)) }));
     }
@@ -46,7 +55,7 @@ pub fn info(arguments: &arguments::Info) -> Result<(), Failure> {
         }
         Some(Source::Shader(shader)) => {
             report.diagnostics.extend_from_slice(shader.warnings());
-            json!({ "kind": "shader", "dialect": shader.dialect().to_string() })
+            json!({ "kind": "shader", "stage": stage(&shader), "dialect": shader.dialect().to_string() })
         }
         _ => json!({}),
     };
@@ -104,6 +113,10 @@ fn picture_json(picture: &Picture) -> Value {
     })
 }
 
+fn stage(shader: &Shader) -> &'static str {
+    if shader.is_vertex() { "vertex" } else { "fragment" }
+}
+
 fn shader_text(shader: &Shader) -> String {
     let parameters = shader.parameters();
     let types = parameters.iter().map(|parameter| parameter.type_name.len()).max().unwrap_or(0);
@@ -111,7 +124,8 @@ fn shader_text(shader: &Shader) -> String {
         let value = value.as_ref().map(|value| format!(" = {value}")).unwrap_or_default();
         format!("  {type_name:types$} {name}{value}{}\n", if *is_read { "" } else { " (not read)" })
     };
-    format!("{}: {}\n{}", shader.name(), shader.dialect(), parameters.iter().map(line).collect::<String>())
+    let stage = if shader.is_vertex() { ", vertex" } else { "" };
+    format!("{}: {}{stage}\n{}", shader.name(), shader.dialect(), parameters.iter().map(line).collect::<String>())
 }
 
 fn shader_json(shader: &Shader) -> Value {
@@ -125,7 +139,7 @@ fn shader_json(shader: &Shader) -> Value {
         json!({ "name": name, "type": type_name, "default": default, "supplied": supplied, "read": is_read })
     };
     let parameters: Value = shader.parameters().into_iter().map(parameter).collect();
-    json!({ "name": shader.name(), "dialect": shader.dialect().to_string(), "parameters": parameters })
+    json!({ "name": shader.name(), "stage": stage(shader), "dialect": shader.dialect().to_string(), "parameters": parameters })
 }
 
 fn diagnostic_json(diagnostic: &Diagnostic) -> Value {

@@ -55,7 +55,7 @@ impl From<lasur::Error> for Failure {
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Render(arguments) => render::run(*arguments),
-        Command::Check(arguments) => describe::check(&arguments),
+        Command::Check(arguments) => describe::check(*arguments),
         Command::Info(arguments) => describe::info(&arguments),
     };
     let Err(failure) = outcome else { return ExitCode::SUCCESS };

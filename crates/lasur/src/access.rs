@@ -41,6 +41,14 @@ impl Place {
         path
     }
 
+    /// The same file has the same one of these, by whatever path it is reached.
+    pub fn resolved(&self) -> Self {
+        match self {
+            Self::Disk(path) => Self::Disk(path.canonicalize().unwrap_or_else(|_| path.clone())),
+            Self::Memory(_) => self.clone(),
+        }
+    }
+
     /// The folder that it lies in, which is empty for the working folder.
     pub fn folder(&self) -> &Path {
         self.path().parent().unwrap_or(Path::new(""))
@@ -49,7 +57,7 @@ impl Place {
 
 impl Access {
     /// The command line's rule, for filters and parameters that are the user's own. They may name any file. An
-    /// `#include` may name one below the shader's folder or the working folder.
+    /// `#include`, or a style sheet, may name one below its own folder or the working folder.
     pub fn local() -> Self {
         Self { is_local: true, ..Self::default() }
     }
@@ -72,12 +80,20 @@ impl Access {
         self
     }
 
-    /// Opens what a filter or a parameter names.
-    pub(crate) fn open_named(&self, reference: &str) -> Result<(Place, Box<dyn Read + '_>), Error> {
+    /// Opens what a filter or a parameter names. `home` is the folder of the file that this is written in, if any.
+    pub(crate) fn open_named(
+        &self,
+        reference: &str,
+        home: Option<&Path>,
+    ) -> Result<(Place, Box<dyn Read + '_>), Error> {
         let open = || {
             let path = local_path(reference)?;
-            let is_own = self.is_local && self.in_memory(path).is_none() && (self.roots.is_empty() || path.exists());
-            let place = if is_own { Place::Disk(path.into()) } else { self.find(path, Path::new(""), None)? };
+            let is_own = self.is_local
+                && home.is_none()
+                && self.in_memory(path).is_none()
+                && (self.roots.is_empty() || path.exists());
+            let place =
+                if is_own { Place::Disk(path.into()) } else { self.find(path, home.unwrap_or(Path::new("")), home)? };
             let reader = self.open(&place).map_err(|error| cause(&error))?;
             Ok((place, reader))
         };
@@ -95,7 +111,7 @@ impl Access {
         Some(tidy(path)).filter(|path| self.files.contains_key(path)).map(Place::Memory)
     }
 
-    /// Looks for `path` from the folder `base`, then from each root. `home` is the folder of the shader that asks.
+    /// Looks for `path` from the folder `base`, then from each root. `home` is the folder of the file that asks.
     pub(crate) fn find(&self, path: &Path, base: &Path, home: Option<&Path>) -> Result<Place, String> {
         if let Some(place) = self.in_memory(&base.join(path)).or_else(|| self.in_memory(path)) {
             return Ok(place);
@@ -124,7 +140,7 @@ impl Access {
         }
         Err(failure.unwrap_or_else(|| {
             if self.is_local {
-                "it is not below the shader's folder, the working folder or a `--root`".into()
+                "it is not below this file's folder, the working folder or a `--root`".into()
             } else {
                 "it is not among the files and folders that the caller allows".into()
             }

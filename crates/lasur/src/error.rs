@@ -75,7 +75,8 @@ impl Error {
     pub(crate) fn all(errors: Vec<Self>) -> Result<(), Self> {
         let Some(kind) = errors.first().map(Self::kind) else { return Ok(()) };
         let mut diagnostics: Vec<_> = errors.into_iter().flat_map(|error| error.diagnostics.0).collect();
-        diagnostics.dedup();
+        let mut seen = std::collections::HashSet::new();
+        diagnostics.retain(|diagnostic| seen.insert(identity(diagnostic)));
         Err(Self::of(kind, Diagnostics(diagnostics)))
     }
 
@@ -88,6 +89,12 @@ impl Error {
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics.0
     }
+}
+
+/// What two diagnostics share if one only repeats the other.
+pub(crate) fn identity(diagnostic: &Diagnostic) -> (String, Option<(String, usize, usize)>) {
+    let place = diagnostic.location.as_ref().map(|at| (at.file().into(), at.line(), at.column()));
+    (diagnostic.message.clone(), place)
 }
 
 /// The system's words for a failure, without its number.

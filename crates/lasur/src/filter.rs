@@ -1,71 +1,66 @@
-//! A compiled CSS `filter` value.
+//! A compiled CSS `filter` value, which may move.
 
-use std::collections::HashMap;
 use std::str::FromStr;
+use std::sync::Arc;
 
-use lasur_css::{ColourFunction, Custom, Function};
-use lasur_diagnostic::SourceText;
-use lasur_glsl::Role;
+use lasur_css::{Function, Timeline};
+use lasur_diagnostic::Diagnostic;
 
-use crate::source::Content;
-use crate::{Error, ErrorKind, LoadOptions, Shader, parameter};
+use crate::effect::Effects;
+use crate::style::{Files, Parsed};
+use crate::{Easing, Error, LoadOptions, Shader, Style};
 
 /// A CSS `filter` value with its shaders compiled. Its clones share their code, and the default is `none`.
 ///
 /// It parses from text that names no file. [`compile`](Self::compile) takes any.
 #[derive(Clone, Debug, Default)]
-pub struct Filter(pub(crate) Vec<Step>);
-
-#[derive(Clone, Debug)]
-pub(crate) enum Step {
-    Colour(ColourFunction),
-    Custom(Shader),
+pub struct Filter {
+    pub(crate) timeline: Arc<Timeline>,
+    /// Where it moves in the time that a job takes.
+    pub(crate) transition: Option<(Vec<Function>, Easing)>,
+    pub(crate) effects: Effects,
+    warnings: Vec<Diagnostic>,
 }
 
 impl Filter {
     /// Parses a filter, and reads and compiles what its `custom()` functions name. It reports every mistake at once.
     pub fn compile(text: &str, options: &LoadOptions) -> Result<Self, Error> {
-        let functions = lasur_css::parse_filter(&SourceText::new("filter", text));
-        let functions = functions.map_err(|mistakes| Error::of(ErrorKind::Compile, mistakes))?;
-        let (mut steps, mut errors, mut shaders) = (Vec::new(), Vec::new(), HashMap::new());
-        for function in &functions {
-            match function {
-                Function::Colour(function) => steps.push(Step::Colour(*function)),
-                Function::Custom(custom) => {
-                    let load = || load_shader(custom, options).map_err(|error| errors.push(error)).ok();
-                    let Some(mut shader) = shaders.entry(&custom.shader.text).or_insert_with(load).clone() else {
-                        continue;
-                    };
-                    for lasur_css::Parameter { name, value, location } in &custom.parameters {
-                        match shader.assign(name, value, &options.access) {
-                            Ok(true) => {}
-                            Ok(false) => errors.push(parameter::unknown(name, &[&shader]).or_at(location)),
-                            Err(error) => errors.push(error.or_at(location)),
-                        }
-                    }
-                    steps.push(Step::Custom(shader));
-                }
-            }
-        }
-        Error::all(errors).map(|()| Self(steps))
+        Self::styled(&Style { filter: Some(text.into()), ..Style::default() }, options)
     }
 
-    /// The shader of each `custom()`, with the values that it was given there.
+    /// The same for a transition or a style sheet. Each shader is compiled once, however often it is named.
+    ///
+    /// ```
+    /// use lasur::{Filter, Image, Job, Renderer, Size, Style, Timing};
+    ///
+    /// let style = Style { to: Some("invert(1)".into()), easing: Some("linear".parse()?), ..Default::default() };
+    /// let filter = Filter::styled(&style, &Default::default())?;
+    /// let timing = Timing { time: "0.4s".parse()?, duration: Some("2s".parse()?), ..Default::default() };
+    /// let job = Job { filter, timing, ..Job::new(Image::from_fn(Size::new(4, 4)?, |_, _| [0, 0, 0, 255])) };
+    /// assert_eq!(Renderer::new(&Default::default())?.prepare(job)?.image()?.pixel(0, 0), [51, 51, 51, 255]);
+    /// # Ok::<(), lasur::Error>(())
+    /// ```
+    pub fn styled(style: &Style, options: &LoadOptions) -> Result<Self, Error> {
+        let Parsed { timeline, to, warnings } = style.parse()?;
+        let files = Files { access: &options.access, sheet: style.sheet.as_ref() };
+        let effects = Effects::load(timeline.functions().chain(to.iter().flatten()), files, options)?;
+        let transition = to.map(|to| (to, style.easing.clone().unwrap_or_default()));
+        Ok(Self { timeline: timeline.into(), transition, effects, warnings })
+    }
+
+    /// The shaders of each `custom()`, with the values that they were given there.
     pub fn shaders(&self) -> impl Iterator<Item = &Shader> {
-        self.0.iter().filter_map(|step| if let Step::Custom(shader) = step { Some(shader) } else { None })
+        self.effects.written.iter().flat_map(|effect| effect.shaders())
+    }
+
+    /// What its style sheet asks for in vain.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
     }
 
     pub(crate) fn shaders_mut(&mut self) -> impl Iterator<Item = &mut Shader> {
-        self.0.iter_mut().filter_map(|step| if let Step::Custom(shader) = step { Some(shader) } else { None })
+        self.effects.written.iter_mut().flat_map(|effect| effect.shaders_mut())
     }
-}
-
-fn load_shader(custom: &Custom, options: &LoadOptions) -> Result<Shader, Error> {
-    let name = &custom.shader.text;
-    let shader = options.access.open_named(name).and_then(|(place, reader)| {
-        Shader::read(name, Some(&place), Content::sniff(name, reader)?, options, Role::Filter)
-    });
-    shader.map_err(|error| error.or_at(&custom.shader.location))
 }
 
 impl FromStr for Filter {

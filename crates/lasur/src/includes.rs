@@ -42,10 +42,7 @@ impl<'a> Includes<'a> {
 impl lasur_glsl::Includes for Includes<'_> {
     fn load(&mut self, path: &str, includer: &SourceText) -> Result<Arc<SourceText>, String> {
         let (main, main_place) = &self.main;
-        let real_main = main_place.map(|place| match place {
-            Place::Disk(path) => Place::Disk(path.canonicalize().unwrap_or_else(|_| path.clone())),
-            Place::Memory(_) => place.clone(),
-        });
+        let real_main = main_place.map(Place::resolved);
         let home = main_place.map(Place::folder);
         let base = self.folders.get(&includer.name).map(PathBuf::as_path).or(home).unwrap_or(Path::new(""));
         let place = self.access.find(local_path(&path.replace('\\', "/"))?, base, home)?;

@@ -1,6 +1,9 @@
 //! What is to be rendered.
 
-use crate::{Access, Alpha, Bounds, Colour, Dimensions, Filter, Fit, Monitor, Setting, Source, Timing, Value};
+use crate::{
+    Access, Alpha, Background, Blend, Bounds, Dimensions, Filter, Fit, Layer, Monitor, Scale, Setting, Source, Timing,
+    Value,
+};
 
 /// What is to be rendered. Start from [`Job::new`], which has every default.
 #[derive(Clone, Debug)]
@@ -13,6 +16,8 @@ pub struct Job {
     pub size: Dimensions,
     /// How a picture, or the two of a transition, meet a size of another shape.
     pub fit: Fit,
+    /// How long a CSS pixel is. It changes the filter's lengths, and not the size.
+    pub scale: Scale,
     /// Which frames there are.
     pub timing: Timing,
     /// Values for the uniforms of every shader that declares them. Each overrides those before it, the parameters of
@@ -22,8 +27,12 @@ pub struct Job {
     pub access: Access,
     /// How much of the filter's result is kept.
     pub bounds: Bounds,
+    /// What is drawn on the filtered source, from the bottom up.
+    pub layers: Vec<Layer>,
     /// What the result is composited over. Without it transparency is kept, or is white in a format that has none.
-    pub background: Option<Colour>,
+    pub background: Option<Background>,
+    /// How the result meets the background.
+    pub blend: Blend,
     /// How a source shader's output is read, or `None` for as its usual host does.
     pub alpha: Option<Alpha>,
     /// What watches and stops it.
@@ -31,7 +40,7 @@ pub struct Job {
 }
 
 impl Job {
-    /// One frame of a source as it is.
+    /// A source as it is.
     pub fn new(source: impl Into<Source>) -> Self {
         Self {
             source: source.into(),
@@ -42,10 +51,20 @@ impl Job {
             settings: Vec::new(),
             access: Access::default(),
             bounds: Bounds::default(),
+            scale: Scale::default(),
+            layers: Vec::new(),
             background: None,
+            blend: Blend::default(),
             alpha: None,
             monitor: None,
         }
+    }
+
+    /// Adds to [`layers`](Self::layers).
+    #[must_use]
+    pub fn layer(mut self, layer: Layer) -> Self {
+        self.layers.push(layer);
+        self
     }
 
     /// Adds to [`settings`](Self::settings).

@@ -32,21 +32,28 @@
 //! Nothing is printed, and no file is read but those that the caller names or an [`Access`] allows.
 
 mod access;
+mod bounds;
+mod chain;
+mod drawing;
+mod effect;
 mod error;
 mod filter;
 mod includes;
 mod job;
+mod layer;
 mod monitor;
 mod options;
 mod output;
 mod parameter;
 mod picture;
 mod prepare;
+mod reel;
 mod render;
 mod renderer;
 mod shader;
 mod source;
 mod staging;
+mod style;
 mod timing;
 mod value;
 
@@ -54,12 +61,14 @@ pub use access::Access;
 pub use error::{Error, ErrorKind};
 pub use filter::Filter;
 pub use job::Job;
+pub use lasur_css::{BlendMode, CompositeOperator};
 pub use lasur_diagnostic::{Diagnostic, Location, Severity};
 pub use lasur_glsl::Dialect;
-pub use lasur_graph::{Depth, Image, Size, SizeError};
+pub use lasur_graph::{Depth, Equation, Factor, GlBlend, GlFunction, Image, Size, SizeError};
 pub use lasur_media::{Info, InputFormat};
+pub use layer::{Background, Blend, Layer};
 pub use monitor::Monitor;
-pub use options::{Alpha, Backend, Bounds, Colour, Dimensions, Fit, Format, Isa};
+pub use options::{Alpha, Backend, Bounds, Colour, Dimensions, Fit, Format, Isa, Scale};
 pub use output::{Output, OutputOptions};
 pub use parameter::{Parameter, ParameterValue};
 pub use picture::Picture;
@@ -67,6 +76,7 @@ pub use render::Render;
 pub use renderer::{Renderer, RendererOptions};
 pub use shader::Shader;
 pub use source::{LoadOptions, Source};
+pub use style::{Easing, Selector, Style, StyleSheet};
 pub use timing::{FrameRange, Rate, Time, Timing};
 pub use value::{Setting, Value};
 

@@ -57,10 +57,10 @@ keywords! {
         Fill,
     }
 
-    /// How much of a filter's result is kept. No filter paints outside its input's box, so all give that box.
+    /// How much of a filter's result is kept. All frames have one size.
     #[derive(Default)]
     Bounds, "a kind of bounds" {
-        /// `Ink` if the filter is meant to paint outside the box, and otherwise `Box`.
+        /// `Ink` if the filter has a shadow, or a mesh that leaves the box, and otherwise `Box`.
         #[default]
         Auto,
         /// The input's own box.
@@ -131,6 +131,10 @@ pub struct Format(pub(crate) lasur_media::Format);
 impl Format {
     /// PNG, in 8 or 16 bits.
     pub const PNG: Self = Self(lasur_media::Format::Png);
+    /// Animated PNG. Several frames to [`PNG`](Self::PNG) make one too.
+    pub const APNG: Self = Self(lasur_media::Format::Apng);
+    /// GIF: 256 colours to a frame, and alpha of one bit.
+    pub const GIF: Self = Self(lasur_media::Format::Gif);
     /// Baseline JPEG, which has no alpha.
     pub const JPEG: Self = Self(lasur_media::Format::Jpeg);
     /// WebP: lossy, or lossless at quality 100.
@@ -166,6 +170,37 @@ impl FromStr for Colour {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         parse_css("colour", text, lasur_css::parse_colour).map(Self)
+    }
+}
+
+/// How long a CSS pixel is. By default, one pixel of the output.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scale {
+    /// This many output pixels.
+    Factor(f64),
+    /// So long that the source is this many wide, as it was in a preview.
+    CssWidth(f64),
+}
+
+impl Default for Scale {
+    fn default() -> Self {
+        Self::Factor(1.0)
+    }
+}
+
+impl Scale {
+    const RANGE: std::ops::RangeInclusive<f64> = 1e-6..=1e6;
+
+    pub(crate) fn resolve(self, size: Size) -> Result<f32, Error> {
+        let (what, given, factor) = match self {
+            Self::Factor(factor) => ("scale", factor, factor),
+            Self::CssWidth(width) => ("CSS width", width, f64::from(size.width()) / width),
+        };
+        if !Self::RANGE.contains(&given) {
+            let (least, most) = Self::RANGE.into_inner();
+            return Err(Error::usage(format!("the {what} runs from {least} to {most}, not {given}")));
+        }
+        Ok(factor as f32)
     }
 }
 

@@ -1,14 +1,13 @@
 //! Where frames go, and in what format.
 
 use std::fmt;
-use std::fs::File;
 use std::io::Write;
 use std::ops::Range;
 use std::path::Path;
 
 use lasur_diagnostic::Diagnostic;
 use lasur_graph::{Image, Size};
-use lasur_media::EncodeOptions;
+use lasur_media::{AnimationEncoder, EncodeOptions, Plays, Seconds};
 
 use crate::staging::{Names, Staging};
 use crate::{Error, ErrorKind, Format};
@@ -20,6 +19,8 @@ pub struct OutputOptions {
     pub format: Option<Format>,
     /// From 1 to 100, for JPEG (default 85) and WebP (default 80; 100 is lossless).
     pub quality: Option<u8>,
+    /// How often an animation plays, where 0 is for ever. By default, as an animated source does, or else for ever.
+    pub plays: Option<u32>,
 }
 
 /// Where [`Render::save`](crate::Render::save) puts frames.
@@ -30,7 +31,7 @@ pub struct OutputOptions {
 /// let clear = Image::from_fn(Size::new(4, 4)?, |_, _| [0; 4]);
 /// let render = Renderer::new(&Default::default())?.prepare(Job::new(clear))?;
 /// let mut file = Vec::new();
-/// render.save(Output::stream(&mut file, &OutputOptions { format: Some(Format::JPEG), quality: Some(90) })?)?;
+/// render.save(Output::stream(&mut file, &OutputOptions { format: Some(Format::JPEG), ..Default::default() })?)?;
 /// assert!(file.starts_with(&[0xff, 0xd8]));
 /// # Ok::<(), lasur::Error>(())
 /// ```
@@ -50,21 +51,32 @@ enum Destination<'a> {
 struct Encoding {
     format: Format,
     options: EncodeOptions,
+    plays: Option<Plays>,
 }
 
 impl Encoding {
-    fn new(format: Format, quality: Option<u8>) -> Result<Self, Error> {
+    fn new(format: Format, &OutputOptions { quality, plays, .. }: &OutputOptions) -> Result<Self, Error> {
         let options = EncodeOptions { quality };
         options.check().map_err(Error::usage)?;
-        Ok(Self { format, options })
+        Ok(Self { format, options, plays: plays.map(Plays::from_count) })
     }
 
     fn write(self, image: &Image, writer: &mut dyn Write, name: impl fmt::Display) -> Result<(), Error> {
         let written = lasur_media::encode(image, self.format.0, &self.options, &mut *writer);
-        written.and_then(|()| Ok(writer.flush()?)).map_err(|error| match error {
-            lasur_media::Error::Io(error) => Error::writing(name, &error),
-            other => Error::new(ErrorKind::Output, other),
-        })
+        written.and_then(|()| Ok(writer.flush()?)).map_err(|error| failure(error, name))
+    }
+
+    /// The format in which several frames make one file that plays.
+    fn animated(self) -> Option<lasur_media::Format> {
+        Some(if self.format == Format::PNG { Format::APNG } else { self.format }.0)
+            .filter(|format| format.can_animate())
+    }
+}
+
+fn failure(error: lasur_media::Error, name: impl fmt::Display) -> Error {
+    match error {
+        lasur_media::Error::Io(error) => Error::writing(name, &error),
+        other => Error::new(ErrorKind::Output, other),
     }
 }
 
@@ -83,12 +95,12 @@ impl<'a> Output<'a> {
                     .with_hint("add one such as `.png`, or give `--format`"));
             }
         };
-        Ok(Self { destination: Destination::Files(names), encoding: Encoding::new(format, options.quality)? })
+        Ok(Self { destination: Destination::Files(names), encoding: Encoding::new(format, options)? })
     }
 
     /// Any writer. Writes are few and large, so it needs no buffer.
     pub fn stream(writer: impl Write + Send + Sync + 'a, options: &OutputOptions) -> Result<Self, Error> {
-        let encoding = Encoding::new(options.format.unwrap_or(Format::PNG), options.quality)?;
+        let encoding = Encoding::new(options.format.unwrap_or(Format::PNG), options)?;
         Ok(Self { destination: Destination::Stream(Box::new(writer)), encoding })
     }
 
@@ -103,31 +115,55 @@ impl<'a> Output<'a> {
         matches!(&self.destination, Destination::Files(names) if !names.is_device())
     }
 
-    /// The options that have no effect. These should be shown to the user.
-    pub fn warnings(&self) -> Vec<Diagnostic> {
-        let Encoding { format: Format(format), options } = self.encoding;
-        let unused = options.quality.filter(|_| !format.has_quality());
-        Vec::from_iter(unused.map(|_| Diagnostic::warning(format!("{format} loses nothing, so quality has no effect"))))
+    fn is_sequence(&self) -> bool {
+        matches!(&self.destination, Destination::Files(names) if names.is_sequence())
     }
 
-    pub(crate) fn open(self, size: Size, frames: Range<u32>) -> Result<Writer<'a>, Error> {
-        let Self { destination, encoding } = self;
-        let format = encoding.format.0;
+    /// Whether it can take more than one frame: as an animation, as a sequence of files, or raw.
+    pub fn holds_frames(&self) -> bool {
+        self.is_sequence() || self.format() == Format::RGBA || self.encoding.animated().is_some()
+    }
+
+    /// The options that have no effect. These should be shown to the user.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        let Encoding { format: Format(format), options, plays } = self.encoding;
+        let quality = options.quality.filter(|_| !format.has_quality()).map(|_| match self.format() {
+            Format::GIF => "quality has no effect on GIF".into(),
+            _ => format!("{format} loses nothing, so quality has no effect"),
+        });
+        let plays = plays.filter(|_| self.is_sequence() || self.encoding.animated().is_none());
+        let plays = plays.map(|_| "the output is not an animation, so it does not loop".into());
+        quality.into_iter().chain(plays).map(|message: String| Diagnostic::warning(message)).collect()
+    }
+
+    /// An animation repeats as `plays` says, unless the options say otherwise.
+    pub(crate) fn open(self, size: Size, frames: Range<u32>, plays: Plays) -> Result<Writer<'a>, Error> {
+        let (format, count) = (self.format().0, frames.end - frames.start);
         format.check_size(size).map_err(|error| Error::new(ErrorKind::Output, error))?;
-        let is_sequence = matches!(&destination, Destination::Files(names) if names.is_sequence());
-        if frames.len() > 1 && !is_sequence && encoding.format != Format::RGBA {
-            return Err(Error::usage(format!("one {format} file cannot hold {} frames", frames.len())).with_hint(
-                format!("write a sequence such as `out-%04d.{}`, or raw frames with `--format rgba`", format.name()),
-            ));
+        if count > 1 && !self.holds_frames() {
+            return Err(Error::usage(format!("one {format} file cannot hold {count} frames")).with_hint(format!(
+                "write a GIF, PNG or WebP, a sequence such as `out-%04d.{}`, or one frame with `--frames 1`",
+                format.name()
+            )));
         }
-        let sink = match destination {
-            Destination::Stream(stream) => Sink::Stream(stream),
+        let animated = self.encoding.animated().filter(|_| count > 1 && !self.is_sequence());
+        let Self { destination, encoding } = self;
+        let (stream, staging): (Stream<'a>, _) = match destination {
+            Destination::Stream(stream) => (stream, None),
             Destination::Files(names) => {
                 let mut staging = Staging::new(names, frames.start);
-                Sink::Files { file: Some(staging.create_next()?), staging }
+                (Box::new(staging.create_next()?), Some(staging))
             }
         };
-        Ok(Writer { sink, encoding })
+        let sink = match animated {
+            Some(format) => {
+                let plays = encoding.plays.unwrap_or(plays);
+                let encoder = AnimationEncoder::new(format, size, count, plays, &encoding.options, stream);
+                Sink::Animation(encoder.map_err(|error| Error::new(ErrorKind::Output, error))?.into())
+            }
+            None => Sink::Stills(Some(stream)),
+        };
+        Ok(Writer { sink, staging, encoding })
     }
 }
 
@@ -140,34 +176,44 @@ impl fmt::Debug for Output<'_> {
 /// An output that is being written. Dropped before it is finished, it leaves no file behind.
 pub(crate) struct Writer<'a> {
     sink: Sink<'a>,
+    /// The first file is made before any frame, so that a folder that cannot be written fails early.
+    staging: Option<Staging>,
     encoding: Encoding,
 }
 
 enum Sink<'a> {
-    Stream(Stream<'a>),
-    /// The first file is made before any frame, so that a folder that cannot be written fails early.
-    Files {
-        file: Option<File>,
-        staging: Staging,
-    },
+    /// Nothing is open between the files of a sequence.
+    Stills(Option<Stream<'a>>),
+    Animation(Box<AnimationEncoder<Stream<'a>>>),
+}
+
+/// What messages call the place of a frame.
+fn name(staging: Option<&Staging>, index: u32) -> String {
+    staging.map_or("-".into(), |staging| staging.names().path(index).display().to_string())
 }
 
 impl Writer<'_> {
-    pub fn write(&mut self, index: u32, image: &Image) -> Result<(), Error> {
-        match &mut self.sink {
-            Sink::Stream(stream) => self.encoding.write(image, stream, "-"),
-            Sink::Files { file, staging } => {
-                let mut open = file.take().map_or_else(|| staging.create_next(), Ok)?;
-                self.encoding.write(image, &mut open, staging.names().path(index).display())?;
-                *file = (!staging.names().is_sequence()).then_some(open);
-                Ok(())
+    pub fn write(&mut self, index: u32, image: &Image, delay: Seconds) -> Result<(), Error> {
+        let name = name(self.staging.as_ref(), index);
+        match (&mut self.sink, &mut self.staging) {
+            (Sink::Animation(encoder), _) => encoder.write(image, delay).map_err(|error| failure(error, name)),
+            (Sink::Stills(open), Some(staging)) if staging.names().is_sequence() => {
+                let mut file = open.take().map_or_else(|| staging.create_next().map(|file| Box::new(file) as _), Ok)?;
+                self.encoding.write(image, &mut file, name)
             }
+            (Sink::Stills(open), _) => open.iter_mut().try_for_each(|stream| self.encoding.write(image, stream, &name)),
         }
     }
 
     pub fn finish(self) -> Result<(), Error> {
-        let Sink::Files { file, staging } = self.sink else { return Ok(()) };
-        drop(file);
-        staging.commit()
+        let Self { sink, staging, .. } = self;
+        match sink {
+            Sink::Stills(open) => drop(open),
+            Sink::Animation(encoder) => {
+                let finished = encoder.finish().and_then(|mut stream| Ok(stream.flush()?));
+                finished.map_err(|error| failure(error, name(staging.as_ref(), 0)))?;
+            }
+        }
+        staging.map_or(Ok(()), Staging::commit)
     }
 }

@@ -12,6 +12,9 @@ use crate::{Error, ErrorKind, Shader};
 /// More names than this would hide the message.
 const MAX_LISTED: usize = 40;
 
+/// The box for which a transform is shown, since no job has given one yet.
+const ANY_SIZE: [f32; 2] = [1.0; 2];
+
 /// A uniform or a sampler.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -77,6 +80,15 @@ impl ParameterValue {
             HostValue::SamplerSize(_) => "texture-size",
             HostValue::SampleRate => "sample-rate",
             HostValue::Silence => "silence",
+            HostValue::Projection => "projection",
+            HostValue::MeshBox => "mesh-box",
+            HostValue::TileSize => "tile-size",
+            HostValue::MeshSize => "mesh-size",
+            HostValue::Identity => "identity",
+            HostValue::CameraView
+            | HostValue::CameraProjection
+            | HostValue::CameraViewProjection
+            | HostValue::CameraPosition => "camera",
         })
     }
 }
@@ -84,12 +96,12 @@ impl ParameterValue {
 impl Shader {
     /// The uniforms and samplers that it declares, and those of its host's that it reads.
     pub fn parameters(&self) -> Vec<Parameter> {
-        let uniforms = self.interface.uniforms.iter().zip(&self.values);
+        let uniforms = self.interface.uniforms.iter().zip(self.values(&self.parameters, ANY_SIZE));
         let uniforms = uniforms.filter(|(uniform, _)| uniform.is_read || uniform.location.is_some());
         let uniforms = uniforms.map(|(uniform, given)| Parameter {
             name: uniform.name.clone(),
             type_name: uniform.shape.to_string(),
-            value: match (given, &uniform.default) {
+            value: match (&given, &uniform.default) {
                 (Some(words), _) | (None, Some(DefaultValue::Value(words))) => {
                     Some(ParameterValue::from_words(uniform.shape.scalar, words))
                 }
@@ -99,7 +111,8 @@ impl Shader {
             is_read: uniform.is_read,
         });
         let samplers = self.interface.samplers.iter().enumerate();
-        let samplers = samplers.filter(|(_, sampler)| sampler.is_read || sampler.location.is_some());
+        let samplers =
+            samplers.filter(|(_, sampler)| !sampler.is_hidden() && (sampler.is_read || sampler.location.is_some()));
         let samplers = samplers.map(|(index, sampler)| Parameter {
             name: sampler.name.clone(),
             type_name: "sampler2D".into(),
@@ -126,6 +139,9 @@ pub(crate) fn unknown(name: &str, shaders: &[&Shader]) -> Error {
     let error = match shaders {
         [] => format!("`{name}` is set, but this job has no shader"),
         [shader] => format!("`{}` has no uniform `{name}`", shader.name()),
+        [vertex, fragment] if vertex.is_vertex() && vertex.name() != fragment.name() => {
+            format!("neither `{}` nor `{}` has a uniform `{name}`", vertex.name(), fragment.name())
+        }
         _ => format!("no shader has a uniform `{name}`"),
     };
     let error = Error::new(ErrorKind::Parameter, error);

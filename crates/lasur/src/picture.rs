@@ -6,16 +6,17 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use lasur_diagnostic::Diagnostic;
-use lasur_graph::{Image, Size};
+use lasur_graph::{Depth, Image, Size};
 use lasur_media::Info;
 use rayon::prelude::*;
 
 use crate::error::cause;
+use crate::reel::Film;
 use crate::source::{Content, open_file};
 use crate::{Error, ErrorKind, Fit};
 
 /// An image file, or an [`Image`] in memory. A file is decoded by the first job that needs it, and its clones share
-/// the result.
+/// the result. An animation is decoded as it is played.
 #[derive(Clone)]
 pub struct Picture(Arc<Inner>);
 
@@ -30,6 +31,8 @@ struct Inner {
 enum State {
     Encoded(Arc<Vec<u8>>),
     Decoded(Arc<Image>),
+    /// It stays encoded, and each job plays it.
+    Animated(Arc<[u8]>),
 }
 
 impl State {
@@ -37,6 +40,7 @@ impl State {
         match (self, other) {
             (Self::Encoded(one), Self::Encoded(other)) => one == other,
             (Self::Decoded(one), Self::Decoded(other)) => Arc::ptr_eq(one, other),
+            (Self::Animated(one), Self::Animated(other)) => one == other,
             _ => false,
         }
     }
@@ -61,7 +65,8 @@ impl Picture {
         let mut file = Vec::new();
         content.reader.read_to_end(&mut file).map_err(|error| Error::reading(name, cause(&error)))?;
         let info = lasur_media::probe(&file).map_err(|error| broken(name, &error))?;
-        let state = Mutex::new(State::Encoded(Arc::new(file)));
+        let state =
+            Mutex::new(if info.frames > 1 { State::Animated(file.into()) } else { State::Encoded(file.into()) });
         Ok(Self(Arc::new(Inner { name: name.into(), size: info.size, info: Some(info), state })))
     }
 
@@ -82,10 +87,21 @@ impl Picture {
 
     /// What its file holds that a job does not honour.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        let Some(info) = self.info() else { return Vec::new() };
-        let animated = (info.frames > 1).then(|| format!("only the first of its {} frames is read", info.frames));
-        let warnings = info.warnings.iter().chain(&animated);
+        let warnings = self.info().into_iter().flat_map(|info| &info.warnings);
         warnings.map(|warning| Diagnostic::warning(format!("`{}`: {warning}", self.name()))).collect()
+    }
+
+    pub(crate) fn depth(&self) -> Depth {
+        match (self.info(), &*self.state()) {
+            (_, State::Decoded(image)) => image.depth(),
+            (info, _) => info.map_or(Depth::Eight, |info| info.depth),
+        }
+    }
+
+    /// Its frames, if it is animated.
+    pub(crate) fn film(&self) -> Result<Option<Arc<Film>>, Error> {
+        let State::Animated(file) = self.state().clone() else { return Ok(None) };
+        Film::new(self.name(), file).map(|film| Some(film.into()))
     }
 
     /// Never held while decoding: a thread that waits in the pool takes up other jobs, which may want it too.
@@ -95,17 +111,27 @@ impl Picture {
 
     fn decode(&self) -> Result<Arc<Image>, Error> {
         let state = self.state().clone();
-        match state {
-            State::Decoded(image) => Ok(image),
-            State::Encoded(file) => {
-                lasur_media::decode(&file).map(Arc::new).map_err(|error| broken(self.name(), &error))
-            }
+        let file: &[u8] = match &state {
+            State::Decoded(image) => return Ok(image.clone()),
+            State::Encoded(file) => file,
+            State::Animated(file) => file,
+        };
+        lasur_media::decode(file).map(Arc::new).map_err(|error| broken(self.name(), &error))
+    }
+
+    fn keep(&self, image: &Arc<Image>) {
+        if let state @ State::Encoded(_) = &mut *self.state() {
+            *state = State::Decoded(image.clone());
         }
     }
 }
 
-fn broken(name: &str, error: &lasur_media::Error) -> Error {
+pub(crate) fn broken(name: &str, error: &lasur_media::Error) -> Error {
     Error::new(ErrorKind::Input, format!("`{name}`: {error}"))
+}
+
+pub(crate) fn fitted(image: &Arc<Image>, size: Size, fit: Fit) -> Arc<Image> {
+    if size == image.size() { image.clone() } else { lasur_media::resize(image, size, fit.into()).into() }
 }
 
 impl From<Arc<Image>> for Picture {
@@ -158,11 +184,8 @@ impl Wanted {
     pub fn load(self, fit: Fit) -> Result<Vec<Arc<Image>>, Error> {
         let load = |Uses { pictures, sizes }| {
             let image = pictures[0].decode()?;
-            pictures.into_iter().for_each(|picture| *picture.state() = State::Decoded(image.clone()));
-            let at = |size| {
-                if size == image.size() { image.clone() } else { lasur_media::resize(&image, size, fit.into()).into() }
-            };
-            Ok(sizes.into_iter().map(|(place, size)| (place, at(size))).collect())
+            pictures.into_iter().for_each(|picture| picture.keep(&image));
+            Ok(sizes.into_iter().map(|(place, size)| (place, fitted(&image, size, fit))).collect())
         };
         let loaded: Vec<Result<Vec<_>, Error>> = self.0.into_par_iter().map(load).collect();
         let mut images = loaded.into_iter().collect::<Result<Vec<_>, _>>()?.concat();

@@ -4,84 +4,86 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use lasur_cpu::{Cancel, Control, Layers};
-use lasur_css::ColourFunction;
+use lasur_css::CompositeOperator;
 use lasur_diagnostic::Diagnostic;
-use lasur_glsl::{Frame, HostValue, Shape};
-use lasur_graph::{Depth, Draw, Graph, Image, Node, Plan, Size, Texture};
-use lasur_ir::{Filter, Wrap};
+use lasur_graph::{Depth, Graph, Image, Node, Plan, Rect, Size};
 
-use crate::timing::Timeline;
-use crate::{Colour, Error, ErrorKind, Format, Monitor, Output, Renderer};
+use crate::chain::{Chain, Sketch};
+use crate::reel::{Player, Reel};
+use crate::timing::Schedule;
+use crate::{Blend, Colour, Error, ErrorKind, Format, Monitor, Output, Renderer};
 
 /// A job that is ready to give its frames, as often as they are wanted.
 #[derive(Debug)]
 pub struct Render {
     pub(crate) renderer: Renderer,
+    /// What the frames show, from the source's top left corner.
+    pub(crate) region: Rect,
+    /// That of the region.
     pub(crate) size: Size,
-    pub(crate) timeline: Timeline,
+    /// That of the source.
+    pub(crate) depth: Depth,
+    pub(crate) schedule: Schedule,
     pub(crate) images: Vec<Arc<Image>>,
-    pub(crate) start: Start,
-    pub(crate) stages: Vec<Stage>,
+    pub(crate) reels: Vec<Reel>,
+    pub(crate) chain: Chain,
+    pub(crate) layers: Vec<Placed>,
+    pub(crate) backdrop: Option<(Backdrop, Blend)>,
     pub(crate) warnings: Vec<Diagnostic>,
     pub(crate) monitor: Option<Monitor>,
 }
 
 #[derive(Debug)]
-pub(crate) enum Start {
-    /// One of the images.
-    Image(usize),
-    Drawing(Drawing),
+pub(crate) enum Backdrop {
+    Colour(Colour),
+    /// It has the result's size.
+    Image(Arc<Image>),
 }
 
+/// A layer, ready to draw.
 #[derive(Debug)]
-pub(crate) enum Stage {
-    Colour(ColourFunction),
-    Drawing(Drawing),
-    Over(Colour),
+pub(crate) struct Placed {
+    pub chain: Chain,
+    pub position: [i32; 2],
+    pub blend: Blend,
+    /// Its box, opaque, if the blend acts only there.
+    pub mask: Option<Arc<Image>>,
 }
 
-/// A shader with all its values but those that change from frame to frame.
-#[derive(Debug)]
-pub(crate) struct Drawing {
-    pub draw: Draw,
-    /// For each sampler.
-    pub bindings: Vec<Option<Binding>>,
-    /// The uniforms that follow the time.
-    pub moving: Vec<(usize, HostValue, Shape)>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Binding {
-    /// One of the images, or `None` for the picture that is filtered.
-    pub image: Option<usize>,
-    pub wrap: [Wrap; 2],
-    pub filter: Filter,
-    pub premultiplied: bool,
-}
-
-impl Drawing {
-    fn at(&self, frame: &Frame<'_>, images: &[Node], input: Option<Node>) -> Draw {
-        let texture = |Binding { image, wrap, filter, premultiplied }| {
-            Some(Texture { node: image.map(|image| images[image]).or(input)?, wrap, filter, premultiplied })
-        };
-        let textures = self.bindings.iter().map(|binding| binding.and_then(texture)).collect();
-        let mut draw = Draw { textures, input, ..self.draw.clone() };
-        for &(index, value, shape) in &self.moving {
-            draw.uniforms[index] = value.words(shape, frame);
-        }
-        draw
+impl Placed {
+    fn draw(&self, sketch: &mut Sketch, below: Node) -> Node {
+        let own = self.chain.draw(sketch, false);
+        let graph = &mut sketch.graph;
+        let own = graph.offset(own, self.position);
+        let blended = graph.composite(own, below, self.blend.0);
+        let Some(mask) = &self.mask else { return blended };
+        let mask = graph.image(mask.clone());
+        let mask = graph.offset(mask, self.position);
+        let inside = graph.composite(blended, mask, Blend::from(CompositeOperator::SourceIn).0);
+        let outside = graph.composite(below, mask, Blend::from(CompositeOperator::SourceOut).0);
+        graph.composite(inside, outside, Blend::from(CompositeOperator::PlusLighter).0)
     }
 }
 
 impl Render {
-    /// The size of each frame.
+    /// The size of each frame. [`Bounds`](crate::Bounds) may have made it larger than the source.
     pub fn size(&self) -> Size {
         self.size
     }
 
+    /// Where the source's top left corner lies in each frame, in pixels right and down.
+    pub fn source_position(&self) -> [u32; 2] {
+        self.region.start.map(i32::unsigned_abs)
+    }
+
+    /// The size that the source has in each frame.
+    pub fn source_size(&self) -> Size {
+        self.chain.viewport.size
+    }
+
     /// The frames that it gives, counted from the first of the whole job.
     pub fn frames(&self) -> Range<u32> {
-        self.timeline.range.clone()
+        self.schedule.range.clone()
     }
 
     /// What is rendered, but may not be what was meant. These should be shown to the user.
@@ -121,12 +123,29 @@ impl Render {
     }
 
     /// Renders its frames and writes them. Files appear whole, and all together, or not at all.
+    ///
+    /// An output that holds one picture gets the first frame, unless the job's timing asks for several.
     pub fn save(&self, output: Output<'_>) -> Result<(), Error> {
-        let format = output.format();
-        let mut writer = output.open(self.size, self.frames())?;
-        self.run(self.frames(), format, |index, image| writer.write(index, image))?;
-        self.monitor.iter().try_for_each(Monitor::check)?;
+        let (format, mut frames) = (output.format(), self.frames());
+        if !output.holds_frames() && !self.schedule.has_length {
+            frames.end = frames.start + 1;
+        }
+        let mut writer = output.open(self.size, frames.clone(), self.schedule.plays)?;
+        self.run(frames, format, |index, image| writer.write(index, image, self.schedule.delay(index)))?;
+        self.check_monitor()?;
         writer.finish()
+    }
+
+    pub(crate) fn check_monitor(&self) -> Result<(), Error> {
+        self.monitor.iter().try_for_each(Monitor::check)
+    }
+
+    pub(crate) fn cancel(&self) -> Cancel {
+        self.monitor.as_ref().map(|monitor| monitor.cancel.clone()).unwrap_or_default()
+    }
+
+    pub(crate) fn players(&self) -> Vec<Player<'_>> {
+        self.reels.iter().map(Player::new).collect()
     }
 
     /// Renders frames as `format` can hold them, and gives the last.
@@ -136,22 +155,20 @@ impl Render {
         format: Format,
         mut visit: impl FnMut(u32, &Image) -> Result<(), E> + Send,
     ) -> Result<Image, E> {
-        let depth = match self.start {
-            Start::Image(image) => self.images[image].depth().min(format.0.max_depth()),
-            Start::Drawing(_) => Depth::Eight,
-        };
+        let depth = self.depth.min(format.0.max_depth());
         let count = frames.len() as f64;
-        let (monitor, never) = (self.monitor.as_ref(), Cancel::default());
+        let (monitor, cancel) = (self.monitor.as_ref(), &self.cancel());
         let advance = |share: f64| monitor.iter().for_each(|monitor| monitor.advance(share / count));
-        let control = Control { cancel: monitor.map_or(&never, |monitor| &monitor.cancel), advance: &advance };
+        let control = Control { cancel, advance: &advance };
         let report = |done: usize| monitor.iter().for_each(|monitor| monitor.set(done as f64 / count));
 
         self.renderer.pool.install(|| {
             let mut image = Image::new(self.size, depth);
             let mut layers = (frames.len() > 1).then(Layers::default);
+            let mut players = self.players();
             report(0);
             for (done, index) in frames.enumerate() {
-                let plan = self.plan(index, depth, format.0.has_alpha())?;
+                let plan = self.plan(self.sketch(index, &mut players, index)?, depth, format.0.has_alpha())?;
                 self.renderer.engine.run(plan, &mut image, layers.as_mut(), control).map_err(Error::from)?;
                 report(done + 1);
                 visit(index, &image)?;
@@ -160,20 +177,36 @@ impl Render {
         })
     }
 
-    fn plan(&self, index: u32, depth: Depth, keeps_alpha: bool) -> Result<Plan, Error> {
-        let frame = self.timeline.frame(index, self.size.sides());
+    /// Starts a frame's graph. Animated pictures are as they are at the frame `shown`.
+    pub(crate) fn sketch(&self, index: u32, players: &mut [Player<'_>], shown: u32) -> Result<Sketch, Error> {
         let mut graph = Graph::new();
-        let images: Vec<_> = self.images.iter().map(|image| graph.image(image.clone())).collect();
-        let start = match &self.start {
-            Start::Image(image) => images[*image],
-            Start::Drawing(drawing) => graph.draw(drawing.at(&frame, &images, None)),
-        };
-        let paper = (!keeps_alpha).then_some(Stage::Over(Colour([1.0; 4])));
-        let end = self.stages.iter().chain(&paper).fold(start, |node, stage| match stage {
-            Stage::Colour(function) => graph.colour(node, *function),
-            Stage::Drawing(drawing) => graph.draw(drawing.at(&frame, &images, Some(node))),
-            Stage::Over(colour) => graph.over(node, colour.0),
-        });
-        graph.plan(end, depth).map_err(|error| Error::new(ErrorKind::Limit, error))
+        let images = self.images.iter().map(|image| graph.image(image.clone())).collect();
+        let reels = players.iter_mut().map(|player| Ok(graph.image(player.at(self.schedule.time(shown))?)));
+        let reels = reels.collect::<Result<_, Error>>()?;
+        let (time, frame) = (self.schedule.time(index), self.schedule.frame(index, self.source_size()));
+        Ok(Sketch { graph, images, reels, time, frame, meshes: Vec::new() })
+    }
+
+    fn plan(&self, mut sketch: Sketch, depth: Depth, keeps_alpha: bool) -> Result<Plan, Error> {
+        // With no page behind it, a blurred picture has nothing to fade into.
+        let solid = !keeps_alpha && self.backdrop.is_none() && self.size == self.source_size();
+        let filtered = self.chain.draw(&mut sketch, solid);
+        let mut end = self.layers.iter().fold(filtered, |below, layer| layer.draw(&mut sketch, below));
+        let graph = &mut sketch.graph;
+        if let Some((backdrop, blend)) = &self.backdrop {
+            let behind = match backdrop {
+                Backdrop::Colour(colour) => graph.flood(colour.0, self.size),
+                Backdrop::Image(image) => {
+                    let image = graph.image(image.clone());
+                    graph.offset(image, self.region.start)
+                }
+            };
+            end = graph.composite(end, behind, blend.0);
+        }
+        if !keeps_alpha {
+            let paper = graph.flood([1.0; 4], self.size);
+            end = graph.composite(end, paper, Blend::default().0);
+        }
+        graph.plan(end, self.region, depth).map_err(|error| Error::new(ErrorKind::Limit, error))
     }
 }

@@ -46,7 +46,7 @@ impl Renderer {
         Ok(Self { pool: Arc::new(pool), engine: Arc::new(engine) })
     }
 
-    /// Checks a job, gives its shaders their values, and decodes and resizes its pictures.
+    /// Checks a job, gives its shaders their values, decodes and resizes its pictures, and finds its bounds.
     pub fn prepare(&self, job: Job) -> Result<Render, Error> {
         prepare::prepare(self, job)
     }
@@ -55,6 +55,11 @@ impl Renderer {
     pub fn isa(&self) -> Option<Isa> {
         let lasur_cpu::Backend::Jit(used, _) = self.engine.backend() else { return None };
         <Isa as strum::VariantArray>::VARIANTS.iter().copied().find(|&isa| generator(isa) == Some(used))
+    }
+
+    /// How many compiled programs it holds. Another frame, size or parameter value adds none.
+    pub fn programs(&self) -> usize {
+        self.engine.compiled()
     }
 
     /// How many threads it has.

@@ -2,32 +2,38 @@
 
 use std::io::Read;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use lasur_diagnostic::{Diagnostic, SourceText};
-use lasur_glsl::{DefaultValue, Dialect, HostValue, Role};
-use lasur_graph::Fragment;
+use lasur_glsl::{DefaultValue, Dialect, HostValue, Options, Role, Scalar, Stage};
+use lasur_graph::Optimised;
 use lasur_ir::{Builder, Filter, Wrap};
 
 use crate::access::Place;
 use crate::includes::{Includes, read_text};
 use crate::source::{Content, open_file};
+use crate::style::Files;
 use crate::value::Target;
 use crate::{Access, Error, ErrorKind, LoadOptions, Picture, Value};
 
-/// A compiled GLSL fragment shader. Its clones share its code.
+/// A compiled GLSL shader. Its clones share its code. Only a fragment shader can be a job's source.
 #[derive(Clone, Debug)]
 pub struct Shader {
     name: Arc<str>,
     role: Role,
-    pub(crate) fragment: Arc<Fragment>,
+    pub(crate) code: Arc<Optimised>,
     /// What the front end found, less the program.
     pub(crate) interface: Arc<lasur_glsl::Shader>,
-    /// For each uniform, the words that it has been given.
-    pub(crate) values: Vec<Option<Vec<u32>>>,
+    /// What `custom()` gives its uniforms.
+    pub(crate) parameters: Vec<Named>,
+    /// What a job gives them.
+    pub(crate) settings: Vec<Named>,
     /// For each sampler.
     pub(crate) textures: Vec<TextureChoice>,
 }
+
+/// A value that is known to suit the uniform of its name.
+type Named = (String, lasur_css::Value);
 
 /// What a sampler has been given.
 #[derive(Clone, Debug, Default)]
@@ -38,16 +44,20 @@ pub(crate) struct TextureChoice {
 }
 
 impl Shader {
+    /// How a shader is read outside a filter. A vertex shader may then use all that any mesh has.
+    pub(crate) const ALONE: Options<'static> =
+        Options { dialect: None, role: Role::Source, stage: None, detached: true, vertex: None, mix: false };
+
     /// Compiles a shader that draws a picture of its own. `name` is for messages.
     pub fn compile(name: &str, text: &str, options: &LoadOptions) -> Result<Self, Error> {
         let text = read_text(text.as_bytes()).map_err(|cause| Error::reading(name, cause))?;
-        Self::new(SourceText::new(name, text), None, options, Role::Source)
+        Self::new(SourceText::new(name, text), None, options, Self::ALONE)
     }
 
     /// The same from a file, whatever its extension.
     pub fn open(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, Error> {
         let (name, place, file) = open_file(path.as_ref())?;
-        Self::read(&name, Some(&place), Content::sniff(&name, file)?, options, Role::Source)
+        Self::read(&name, Some(&place), Content::sniff(&name, file)?, options, Self::ALONE)
     }
 
     pub(crate) fn read(
@@ -55,27 +65,57 @@ impl Shader {
         place: Option<&Place>,
         content: Content<impl Read>,
         options: &LoadOptions,
-        role: Role,
+        reading: Options<'_>,
     ) -> Result<Self, Error> {
         if content.not_an_image.is_none() {
             return Err(Error::new(ErrorKind::Input, format!("`{name}` is an image, not a shader")));
         }
         let text = read_text(content.reader).map_err(|cause| Error::reading(name, cause))?;
-        Self::new(SourceText::new(name, text), place, options, role)
+        Self::new(SourceText::new(name, text), place, options, reading)
     }
 
-    fn new(text: Arc<SourceText>, place: Option<&Place>, options: &LoadOptions, role: Role) -> Result<Self, Error> {
-        let name = Arc::from(&text.name[..]);
+    fn new(
+        text: Arc<SourceText>,
+        place: Option<&Place>,
+        options: &LoadOptions,
+        reading: Options<'_>,
+    ) -> Result<Self, Error> {
         let mut includes = Includes::new(&options.access, text.clone(), place);
-        let mut interface =
-            lasur_glsl::compile(text, &lasur_glsl::Options { dialect: options.dialect, role }, &mut includes)
-                .map_err(|mistakes| Error::of(ErrorKind::Compile, mistakes))?;
-        let fragment = Fragment::new(&interface);
-        let fragment = fragment.map_err(|limit| Error::new(ErrorKind::Limit, format!("`{name}`: {limit}")))?;
+        let compiled =
+            lasur_glsl::compile(text.clone(), &Options { dialect: options.dialect, ..reading }, &mut includes);
+        Self::optimise(&text.name, compiled.map_err(|mistakes| Error::of(ErrorKind::Compile, mistakes))?, reading.role)
+    }
+
+    fn optimise(name: &str, mut interface: lasur_glsl::Shader, role: Role) -> Result<Self, Error> {
+        let code =
+            Optimised::new(&interface).map_err(|limit| Error::new(ErrorKind::Limit, format!("`{name}`: {limit}")))?;
         interface.program = Builder::new().finish(Vec::new());
-        let values = vec![None; interface.uniforms.len()];
-        let textures = vec![TextureChoice::default(); interface.samplers.len()];
-        Ok(Self { name, role, fragment: fragment.into(), interface: interface.into(), values, textures })
+        Ok(Self {
+            name: name.into(),
+            role,
+            code: code.into(),
+            textures: vec![TextureChoice::default(); interface.samplers.len()],
+            interface: interface.into(),
+            parameters: Vec::new(),
+            settings: Vec::new(),
+        })
+    }
+
+    /// The fragment shader of a mesh that has none.
+    pub(crate) fn unchanged() -> Self {
+        static SHARED: LazyLock<Shader> = LazyLock::new(|| {
+            Shader::optimise("default", lasur_glsl::default_fragment_shader(), Role::Filter).expect("it is small")
+        });
+        SHARED.clone()
+    }
+
+    /// Whether it moves the vertices of a mesh.
+    pub fn is_vertex(&self) -> bool {
+        self.interface.stage == Stage::Vertex
+    }
+
+    pub(crate) fn is_filter(&self) -> bool {
+        self.role == Role::Filter
     }
 
     /// What messages call it.
@@ -95,16 +135,18 @@ impl Shader {
 
     /// Whether the sampler of this index gets the picture that is filtered.
     pub(crate) fn reads_element(&self, sampler: usize) -> bool {
-        self.role == Role::Filter && self.interface.samplers[sampler].is_input
+        let sampler = &self.interface.samplers[sampler];
+        (self.is_filter() || self.is_vertex()) && (sampler.is_input || sampler.is_content)
     }
 
     pub(crate) fn sampler(&self, name: &str) -> Option<usize> {
-        self.interface.samplers.iter().position(|sampler| sampler.name == name)
+        self.interface.samplers.iter().position(|sampler| sampler.name == name && !sampler.is_hidden())
     }
 
     /// The names of its uniforms and samplers.
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
-        let samplers = self.interface.samplers.iter().map(|sampler| &sampler.name[..]);
+        let samplers =
+            self.interface.samplers.iter().filter(|sampler| !sampler.is_hidden()).map(|sampler| &sampler.name[..]);
         self.interface.uniforms.iter().map(|uniform| &uniform.name[..]).chain(samplers)
     }
 
@@ -131,29 +173,57 @@ impl Shader {
             (Value::Booleans(booleans), ..) => lasur_css::Value::Booleans(booleans.clone()),
             (Value::Colour(colour), ..) => lasur_css::Value::Colour(colour.0),
         };
-        self.assign(name, &parsed, access)
+        let is_known = self.accept(name, &parsed, Files { access, sheet: None })?;
+        self.settings.push((name.into(), parsed));
+        Ok(is_known)
     }
 
     /// Sets a uniform as `custom()` does, and tells whether there is one of that name.
-    pub(crate) fn assign(&mut self, name: &str, value: &lasur_css::Value, access: &Access) -> Result<bool, Error> {
-        if let Some(sampler) = self.sampler(name) {
-            self.assign_texture(sampler, value, access)?;
-            return Ok(true);
+    pub(crate) fn assign(&mut self, name: &str, value: &lasur_css::Value, files: Files<'_>) -> Result<bool, Error> {
+        let is_known = self.accept(name, value, files)?;
+        self.parameters.push((name.into(), value.clone()));
+        Ok(is_known)
+    }
+
+    /// Checks a uniform's value, or takes a sampler's.
+    fn accept(&mut self, name: &str, value: &lasur_css::Value, files: Files<'_>) -> Result<bool, Error> {
+        match self.sampler(name) {
+            Some(sampler) => self.assign_texture(sampler, value, files).map(|()| true),
+            None => self.target(name).map_or(Ok(false), |(_, target)| target.check(value).map(|()| true)),
         }
-        let Some((indices, target)) = self.target(name) else { return Ok(false) };
-        let is_mouse = self.interface.uniforms[indices[0]].default == Some(DefaultValue::Host(HostValue::Mouse));
-        let words = match value {
-            // A position alone is a pointer whose button is not held.
-            lasur_css::Value::Numbers(position) if is_mouse && position.len() == 2 => {
-                let padded = position.iter().copied().chain([0.0; 2]).take(target.shape.components());
-                target.words(&lasur_css::Value::Numbers(padded.collect()))?
+    }
+
+    /// The uniforms that a value sets, each with its words. Transforms are for a box of `css_size`.
+    pub(crate) fn words(&self, name: &str, value: &lasur_css::Value, css_size: [f32; 2]) -> Vec<(usize, Vec<u32>)> {
+        let Some((indices, target)) = self.target(name) else { return Vec::new() };
+        let words = target.nearest_words(value, css_size);
+        indices.into_iter().zip(words.chunks(target.shape.components()).map(<[u32]>::to_vec)).collect()
+    }
+
+    /// For each uniform, the words that the last of `given` to name it has.
+    pub(crate) fn values(&self, given: &[Named], css_size: [f32; 2]) -> Vec<Option<Vec<u32>>> {
+        let mut values = vec![None; self.interface.uniforms.len()];
+        for (index, words) in given.iter().flat_map(|(name, value)| self.words(name, value, css_size)) {
+            values[index] = Some(words);
+        }
+        values
+    }
+
+    /// What a uniform has unless it is given a value. One that the host supplies has nothing fixed.
+    pub(crate) fn default_value(&self, name: &str) -> Option<lasur_css::Value> {
+        let (indices, Target { shape, .. }) = self.target(name)?;
+        let mut numbers = Vec::new();
+        for index in indices {
+            match &self.interface.uniforms[index].default {
+                Some(DefaultValue::Value(words)) => numbers.extend(words.iter().map(|&word| shape.scalar.number(word))),
+                Some(DefaultValue::Host(_)) => return None,
+                None => numbers.resize(numbers.len() + shape.components(), 0.0),
             }
-            _ => target.words(value)?,
-        };
-        for (index, words) in indices.into_iter().zip(words.chunks(target.shape.components())) {
-            self.values[index] = Some(words.to_vec());
         }
-        Ok(true)
+        Some(match shape.scalar {
+            Scalar::Bool => lasur_css::Value::Booleans(numbers.into_iter().map(|number| number != 0.0).collect()),
+            _ => lasur_css::Value::Numbers(numbers),
+        })
     }
 
     /// The uniform of this name, or the elements of the array.
@@ -163,16 +233,17 @@ impl Shader {
         let indices: Vec<_> = (0..uniforms.len()).filter(|&index| is_part(&uniforms[index].name)).collect();
         let first = &uniforms[*indices.first()?];
         let length = (first.name != name).then_some(indices.len());
-        Some((indices, Target { name, shape: first.shape, length }))
+        let is_mouse = first.default == Some(DefaultValue::Host(HostValue::Mouse));
+        Some((indices, Target { name, shape: first.shape, length, is_mouse }))
     }
 
-    fn assign_texture(&mut self, sampler: usize, value: &lasur_css::Value, access: &Access) -> Result<(), Error> {
+    fn assign_texture(&mut self, sampler: usize, value: &lasur_css::Value, files: Files<'_>) -> Result<(), Error> {
         let lasur_css::Value::Texture(texture) = value else {
             let message = format!("`{}` is a sampler, and takes an image", self.interface.samplers[sampler].name);
             return Err(Error::new(ErrorKind::Parameter, message).with_hint("write it as in `url(noise.png) repeat`"));
         };
         if let Some(url) = &texture.url {
-            let picture = access.open_named(&url.text).and_then(|(_, reader)| Picture::read(&url.text, reader));
+            let picture = files.open(url).and_then(|(name, _, reader)| Picture::read(&name, reader));
             self.give_picture(sampler, picture.map_err(|error| error.or_at(&url.location))?);
         }
         let choice = &mut self.textures[sampler];
@@ -184,7 +255,7 @@ impl Shader {
     fn give_picture(&mut self, sampler: usize, picture: Picture) {
         self.textures[sampler].picture = Some(picture);
         // A source has no element to hand to another sampler, and its texture's size stays with this one.
-        if self.role == Role::Filter {
+        if self.is_filter() {
             let samplers = self.interface.samplers.iter().zip(&self.textures);
             let given =
                 samplers.filter(|(_, choice)| choice.picture.is_some()).map(|(sampler, _)| sampler.name.clone());

@@ -5,15 +5,30 @@ use std::io::{Cursor, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use lasur_glsl::{Dialect, Role};
+use lasur_glsl::Dialect;
 use lasur_graph::Image;
 
 use crate::access::{Place, local_path};
 use crate::error::cause;
 use crate::{Access, Error, Picture, Shader};
 
-const SHADER_EXTENSIONS: &[&str] =
-    &["frag", "fs", "fsh", "glsl", "glslf", "fp", "fragment", "fshader", "essl", "shader", "shadertoy"];
+const SHADER_EXTENSIONS: &[&str] = &[
+    "frag",
+    "fs",
+    "fsh",
+    "glsl",
+    "glslf",
+    "fp",
+    "fragment",
+    "fshader",
+    "essl",
+    "shader",
+    "shadertoy",
+    "vert",
+    "vs",
+    "vsh",
+    "glslv",
+];
 
 /// Enough of a file to tell its kind.
 const HEAD_BYTES: u64 = 1024;
@@ -57,7 +72,7 @@ impl Source {
             options.assume_shader || SHADER_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known));
         let content = Content::sniff(name, reader)?;
         match &content.not_an_image {
-            Some(_) if may_be_shader => Shader::read(name, place, content, options, Role::Source).map(Self::Shader),
+            Some(_) if may_be_shader => Shader::read(name, place, content, options, Shader::ALONE).map(Self::Shader),
             Some(lasur_media::Error::Unknown) => Picture::from_content(name, content)
                 .map(Self::Picture)
                 .map_err(|error| error.with_hint("if it is a shader, name it `.frag` or `.glsl`, or pass `--shader`")),

@@ -3,10 +3,16 @@
 use std::ops::Range;
 use std::str::FromStr;
 
+use std::sync::Arc;
+
 use lasur_css::Fraction;
+use lasur_graph::Size;
+use lasur_media::Plays;
 
 use crate::Error;
+use crate::Filter;
 use crate::options::{optional_number, parse_css};
+use crate::reel::Film;
 
 /// A moment or a length of time. It parses from `1.5s`, `200ms` or bare seconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -75,12 +81,13 @@ impl FromStr for FrameRange {
     }
 }
 
-/// Which frames a job has. By default that is one, at time 0.
+/// Which frames a job has. By default those are an animated source's own, or those of a moving filter at 30 a second,
+/// or else one at time 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Timing {
     /// The time of the first frame.
     pub time: Time,
-    /// With the rate, gives the number of frames, to the nearest.
+    /// With the rate, gives the number of frames, to the nearest. It is also when a filter's transition ends.
     pub duration: Option<Time>,
     /// Frames in a second.
     pub fps: Option<Rate>,
@@ -90,25 +97,42 @@ pub struct Timing {
     pub range: FrameRange,
 }
 
-/// A [`Timing`] that has been checked.
+/// A [`Timing`] that has been checked, and given its defaults.
 #[derive(Clone, Debug)]
-pub(crate) struct Timeline {
+pub(crate) struct Schedule {
     start: Fraction,
     fps: Fraction,
+    /// The animation whose delays the frames keep.
+    own_times: Option<Arc<Film>>,
+    /// When a filter's transition ends.
+    pub transition: Fraction,
     pub count: u32,
     pub range: Range<u32>,
+    /// Whether the caller has said how many frames there are.
+    pub has_length: bool,
+    pub plays: Plays,
 }
 
-impl Timeline {
-    pub fn new(timing: &Timing) -> Result<Self, Error> {
-        let fps = timing.fps.unwrap_or_default().0;
+impl Schedule {
+    /// `film` is the source's animation.
+    pub fn new<'a>(
+        timing: &Timing,
+        film: Option<Arc<Film>>,
+        filters: impl Iterator<Item = &'a Filter>,
+    ) -> Result<Self, Error> {
+        let mean_rate = film.as_ref().map(|film| Rate(film.length().recip() * i128::from(film.frames())));
+        let fps = timing.fps.or(mean_rate).unwrap_or_default().0;
+        let stated = timing.duration.map(|duration| duration.0).or(film.as_ref().map(|film| film.length()));
+        let transition = stated.unwrap_or(Fraction::ONE);
+        let length = |filter: &Filter| filter.transition.as_ref().map(|_| transition).or(filter.timeline.duration());
+        let duration = stated.or(filters.filter_map(length).max());
         if timing.duration.is_some_and(|duration| duration <= Time::default()) {
             return Err(Error::usage("the duration must be above 0"));
         }
-        let count = match (timing.frames, timing.duration) {
+        let count = match (timing.frames, duration) {
             (Some(0), _) => return Err(Error::usage("a job has at least 1 frame")),
             (Some(frames), _) => frames,
-            (None, Some(duration)) => u32::try_from((duration.0 * fps).round().to_integer().max(1))
+            (None, Some(duration)) => u32::try_from((duration * fps).round().to_integer().max(1))
                 .map_err(|_| Error::usage(format!("a job has at most {} frames", u32::MAX)))?,
             (None, None) => 1,
         };
@@ -120,18 +144,35 @@ impl Timeline {
             return Err(Error::usage(format!("the range {range:?} has no frames"))
                 .with_hint("its end is left out, so `3..4` is frame 3"));
         }
-        Ok(Self { start: timing.time.0, fps, count, range })
+        let plays = film.as_ref().map_or(Plays::Forever, |film| film.plays);
+        let own_times = film.filter(|_| *timing == Timing { range: timing.range, ..Timing::default() });
+        let has_length = timing.frames.is_some() || timing.duration.is_some() || timing.range.end.is_some();
+        Ok(Self { start: timing.time.0, fps, own_times, transition, count, range, has_length, plays })
     }
 
-    /// What a host knows at a frame, but for its textures.
-    pub fn frame(&self, index: u32, size: [u32; 2]) -> lasur_glsl::Frame<'static> {
-        let time = self.start + Fraction::from(i128::from(index)) / self.fps;
+    /// When a frame starts. That of one past the last is when the last ends.
+    pub fn time(&self, index: u32) -> Fraction {
+        match &self.own_times {
+            Some(film) => film.times[index as usize],
+            None => self.start + Fraction::from(i128::from(index)) / self.fps,
+        }
+    }
+
+    /// How long a frame is shown.
+    pub fn delay(&self, index: u32) -> Fraction {
+        self.time(index + 1) - self.time(index)
+    }
+
+    /// What a host knows at a frame, but for its textures and its mesh.
+    pub fn frame(&self, index: u32, size: Size) -> lasur_glsl::Frame<'static> {
+        let time = self.time(index);
+        let number = if self.own_times.is_some() { index.into() } else { (time * self.fps).round().to_integer() };
         lasur_glsl::Frame {
             time: float(time),
-            number: u64::try_from((time * self.fps).round().to_integer()).unwrap_or(0),
+            number: u64::try_from(number).unwrap_or(0),
             fps: float(self.fps),
             progress: f64::from(index) / f64::from((self.count - 1).max(1)),
-            ..lasur_glsl::Frame::first(size)
+            ..lasur_glsl::Frame::first(size.sides())
         }
     }
 }

@@ -80,6 +80,7 @@ pub(crate) struct Target<'a> {
     pub shape: Shape,
     /// `None` unless it is an array.
     pub length: Option<usize>,
+    pub is_mouse: bool,
 }
 
 impl Target<'_> {
@@ -88,9 +89,22 @@ impl Target<'_> {
         Error::new(ErrorKind::Parameter, format!("`{}` has the type `{}{length}`, {problem}", self.name, self.shape))
     }
 
-    /// The words of its first elements, or of all.
-    pub fn words(&self, value: &lasur_css::Value) -> Result<Vec<u32>, Error> {
-        let numbers = self.numbers(value)?;
+    /// The words of its first elements, or of all. Interpolation may have left numbers that it cannot hold exactly.
+    pub fn nearest_words(&self, value: &lasur_css::Value, css_size: [f32; 2]) -> Vec<u32> {
+        let scalar = self.shape.scalar;
+        let nearest = |number: f64| match scalar {
+            Scalar::Float => number.clamp(f32::MIN.into(), f32::MAX.into()),
+            Scalar::Int => (number + 0.5).floor().clamp(i32::MIN.into(), i32::MAX.into()),
+            Scalar::Uint => number.round().clamp(0.0, u32::MAX.into()),
+            Scalar::Bool => f64::from(number >= 0.5),
+        };
+        self.numbers(value, css_size).into_iter().flatten().map(|number| scalar.word(nearest(number))).collect()
+    }
+
+    /// Checks that a value is for its first elements, or for all.
+    pub fn check(&self, value: &lasur_css::Value) -> Result<(), Error> {
+        let numbers = self.numbers(value, [1.0; 2])?;
+        let numbers = if matches!(value, lasur_css::Value::Transform(_)) { vec![0.0; numbers.len()] } else { numbers };
         let (each, given) = (self.shape.components(), numbers.len());
         let most = each * self.length.unwrap_or(1);
         if !(1..=most).contains(&given) || given % each != 0 {
@@ -108,13 +122,19 @@ impl Target<'_> {
                 _ => error,
             });
         }
-        numbers.into_iter().map(|number| self.word(number)).collect()
+        numbers.into_iter().try_for_each(|number| self.check_number(number))
     }
 
-    fn numbers(&self, value: &lasur_css::Value) -> Result<Vec<f64>, Error> {
-        use lasur_css::Value::{Array, Booleans, Colour, Matrix, Numbers, Texture};
+    fn numbers(&self, value: &lasur_css::Value, css_size: [f32; 2]) -> Result<Vec<f64>, Error> {
+        use lasur_css::Value::{Array, Booleans, Colour, Matrix, Numbers, Texture, Transform};
         let Shape { scalar, columns, rows } = self.shape;
         match value {
+            // A position alone is a pointer whose button is not held.
+            Numbers(position) if self.is_mouse && position.len() == 2 => {
+                Ok(position.iter().copied().chain([0.0; 2]).take(self.shape.components()).collect())
+            }
+            Transform(list) if [columns, rows] == [4; 2] => Ok(list.uniform(css_size).map(f64::from).into()),
+            Transform(_) => Err(self.refuse("and cannot take a transform, which is a `mat4`")),
             Numbers(numbers) | Array(numbers) => Ok(numbers.clone()),
             Booleans(booleans) if scalar == Scalar::Bool => Ok(booleans.iter().copied().map(f64::from).collect()),
             Booleans(_) => Err(self.refuse("and cannot take `true` or `false`")),
@@ -135,13 +155,13 @@ impl Target<'_> {
         self.refuse("and is not a sampler")
     }
 
-    fn word(&self, number: f64) -> Result<u32, Error> {
+    fn check_number(&self, number: f64) -> Result<(), Error> {
         let scalar = self.shape.scalar;
         let word = scalar.word(number);
         let wanted = match scalar {
-            Scalar::Float if scalar.number(word).is_finite() => return Ok(word),
+            Scalar::Float if scalar.number(word).is_finite() => return Ok(()),
             Scalar::Float => "numbers that fit in 32 bits".into(),
-            _ if scalar.number(word) == number => return Ok(word),
+            _ if scalar.number(word) == number => return Ok(()),
             Scalar::Int => format!("whole numbers from {} to {}", i32::MIN, i32::MAX),
             Scalar::Uint => format!("whole numbers from 0 to {}", u32::MAX),
             Scalar::Bool => "`true`, `false`, 1 or 0".into(),

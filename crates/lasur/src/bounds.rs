@@ -1,0 +1,40 @@
+//! Finds the one region that all of a job's frames show.
+
+use lasur_cpu::Layers;
+use lasur_css::Function;
+use lasur_graph::Rect;
+
+use crate::{Bounds, Error, Render};
+
+impl Render {
+    /// Looks at every frame of the whole job, unless they cannot differ.
+    pub(crate) fn survey(&self, bounds: Bounds) -> Result<Rect, Error> {
+        let (chain, own) = (&self.chain, Rect::of(self.chain.viewport.size));
+        let has = |is_wanted: fn(&Function) -> bool| chain.timeline.functions().any(is_wanted);
+        let has_shadow = has(|function| matches!(function, Function::DropShadow(_)));
+        let has_blur = has(|function| matches!(function, Function::Blur(_)));
+        let mut grows = has_shadow || (has_blur && bounds == Bounds::Ink);
+        if bounds == Bounds::Box || (!grows && chain.vertex_shaders().next().is_none()) {
+            return Ok(own);
+        }
+
+        let reads_pixels = chain.vertex_shaders().any(|shader| shader.reads_element());
+        let follows_time = chain.vertex_shaders().any(|shader| shader.moving().next().is_some());
+        let count = if reads_pixels || follows_time || chain.timeline.is_animated() { self.schedule.count } else { 1 };
+        let (mut players, mut layers, cancel) = (self.players(), Layers::default(), self.cancel());
+        let mut painted = own;
+        for index in 0..count {
+            self.check_monitor()?;
+            let mut sketch = self.sketch(index, &mut players, if reads_pixels { index } else { 0 })?;
+            let end = chain.draw(&mut sketch, false);
+            let mut ink = |node| self.renderer.engine.ink(&sketch.graph, node, &mut layers, &cancel);
+            let frame = ink(end)?;
+            painted = painted.union(frame);
+            // A blur spreads too, but that alone is no reason to grow.
+            for &mesh in &sketch.meshes {
+                grows = grows || (frame != own && (!has_blur || ink(mesh)? != own));
+            }
+        }
+        Ok(if grows { painted } else { own })
+    }
+}

@@ -1,0 +1,180 @@
+//! A source and its filter, which add each frame's nodes to a graph.
+
+use std::sync::Arc;
+
+use lasur_css::{Blend, BlendMode, Custom, Fraction, Function, Timeline};
+use lasur_diagnostic::Diagnostic;
+use lasur_glsl::{Dialect, Frame, HostValue};
+use lasur_graph::{Draw, Edges, Graph, Mesh, MeshGrid, Node};
+
+use crate::drawing::{Drawing, Nodes, Viewport};
+use crate::effect::{Effect, Effects};
+use crate::prepare::Scene;
+use crate::{Alpha, Filter, Shader, Source};
+
+/// At how many times an animation is searched for crossfades. To miss one costs only a compilation.
+const FADE_SAMPLES: i128 = 64;
+
+#[derive(Debug)]
+pub(crate) enum Start {
+    /// One of the job's images.
+    Image(usize),
+    /// One of the job's reels.
+    Reel(usize),
+    Drawing(Box<Drawing>),
+}
+
+/// A written `custom()`, ready to draw.
+#[derive(Debug)]
+struct Stages {
+    vertex: Option<Drawing>,
+    fragment: Drawing,
+    /// Whether it is crossfaded at some time. It then always is, so that its code stays the same.
+    fades: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Chain {
+    pub viewport: Viewport,
+    start: Start,
+    pub timeline: Arc<Timeline>,
+    effects: Effects,
+    /// For each of `effects`.
+    stages: Vec<Stages>,
+}
+
+/// One frame's graph while it is built.
+pub(crate) struct Sketch {
+    pub graph: Graph,
+    pub images: Vec<Node>,
+    pub reels: Vec<Node>,
+    pub time: Fraction,
+    pub frame: Frame<'static>,
+    /// The nodes that have a mesh.
+    pub meshes: Vec<Node>,
+}
+
+impl Chain {
+    pub fn new(source: Source, filter: Filter, viewport: Viewport, alpha: Option<Alpha>, scene: &mut Scene) -> Self {
+        scene.warnings.extend_from_slice(filter.warnings());
+        let start = Start::new(source, viewport, alpha, scene);
+        let Filter { timeline, transition, mut effects, .. } = filter;
+        let timeline = match transition {
+            Some((to, easing)) => {
+                let from = timeline.at(Fraction::ZERO, &effects);
+                Timeline::transition(from, to, scene.schedule.transition, easing.0).into()
+            }
+            None => timeline,
+        };
+        let stages = effects.written.iter_mut().map(|effect| Stages::new(effect, viewport, scene)).collect();
+        let mut chain = Self { viewport, start, timeline, effects, stages };
+        chain.find_fades();
+        chain
+    }
+
+    fn find_fades(&mut self) {
+        let Some(duration) = self.timeline.duration().filter(|_| !self.stages.is_empty()) else { return };
+        for sample in 0..=FADE_SAMPLES {
+            for function in self.timeline.at(duration * sample / FADE_SAMPLES, &self.effects) {
+                let Function::Custom(custom) = function else { continue };
+                self.stages[self.effects.nearest(&custom)].fades |= custom.strength < 1.0;
+            }
+        }
+    }
+
+    /// Its vertex shaders.
+    pub fn vertex_shaders(&self) -> impl Iterator<Item = &Drawing> {
+        self.stages.iter().filter_map(|stages| stages.vertex.as_ref())
+    }
+
+    /// Adds a frame's nodes, and gives the last. With `solid`, a blur keeps the edges of an opaque picture.
+    pub fn draw(&self, sketch: &mut Sketch, solid: bool) -> Node {
+        let content = match &self.start {
+            Start::Image(image) => sketch.images[*image],
+            Start::Reel(reel) => sketch.reels[*reel],
+            Start::Drawing(drawing) => {
+                let nodes = Nodes { images: &sketch.images, input: None, content: None };
+                let (fragment, mix) = (drawing.at(&sketch.frame, &[], nodes), (Blend::ATOP.mode, Blend::ATOP.operator));
+                let size = self.viewport.size;
+                sketch.graph.draw(Draw { fragment, mesh: None, size, alpha: drawing.alpha, mix, input: None })
+            }
+        };
+        let pixels = |length: f32| (length * self.viewport.scale).clamp(f32::MIN, f32::MAX);
+        self.timeline.at(sketch.time, &self.effects).iter().fold(content, |input, function| {
+            let graph = &mut sketch.graph;
+            match function {
+                Function::Colour(function) => graph.colour(input, *function),
+                Function::Gamma(gamma) => graph.gamma(input, gamma.amplitude, gamma.exponent, gamma.offset),
+                Function::Blur(blur) if blur.deviation == [0.0; 2] && !self.timeline.is_animated() => input,
+                Function::Blur(blur) => {
+                    let edges = if solid && graph.is_opaque(input) { Edges::Repeat } else { Edges::Transparent };
+                    graph.blur(input, blur.deviation.map(pixels), edges)
+                }
+                Function::DropShadow(shadow) => {
+                    graph.drop_shadow(input, shadow.offset.map(pixels), pixels(shadow.deviation), shadow.colour)
+                }
+                Function::Sharpen(mask) => {
+                    graph.sharpen(input, mask.amount, pixels(mask.deviation), mask.threshold / 255.0)
+                }
+                Function::Custom(custom) => self.custom(custom, sketch, input, content),
+            }
+        })
+    }
+
+    fn custom(&self, custom: &Custom, sketch: &mut Sketch, input: Node, content: Node) -> Node {
+        let Stages { vertex, fragment, fades } = &self.stages[self.effects.nearest(custom)];
+        let nodes = Nodes { images: &sketch.images, input: Some(input), content: Some(content) };
+        let shading = |drawing: &Drawing| drawing.at(&sketch.frame, &custom.parameters, nodes);
+        let grid = MeshGrid { tiles: [custom.mesh.columns, custom.mesh.rows], detached: custom.mesh.detached };
+        let mode = if fragment.shader.interface.writes_blend_colour { BlendMode::Multiply } else { BlendMode::Normal };
+        let Blend { mode, operator } = custom.mix.unwrap_or(Blend { mode, ..Blend::ATOP });
+        let draw = Draw {
+            fragment: shading(fragment),
+            mesh: vertex.as_ref().map(|vertex| Mesh { vertex: shading(vertex), grid }),
+            size: self.viewport.size,
+            alpha: fragment.alpha,
+            mix: (mode, operator),
+            input: Some(input),
+        };
+        let drawn = sketch.graph.draw(draw);
+        sketch.meshes.extend(vertex.is_some().then_some(drawn));
+        if *fades || custom.strength < 1.0 { sketch.graph.crossfade(input, drawn, custom.strength) } else { drawn }
+    }
+}
+
+impl Start {
+    fn new(source: Source, viewport: Viewport, alpha: Option<Alpha>, scene: &mut Scene) -> Self {
+        match source {
+            Source::Picture(picture) => {
+                let unused = "`alpha` says how to read a source shader, and has no effect on an image";
+                scene.warnings.extend(alpha.map(|_| Diagnostic::warning(unused)));
+                match scene.reel(&picture, viewport.size) {
+                    Some(reel) => Self::Reel(reel),
+                    None => Self::Image(scene.image(picture, viewport.size)),
+                }
+            }
+            Source::Shader(mut shader) => {
+                let drawing = Drawing::new(&mut shader, scene, viewport, [1; 2], alpha);
+                let is_transition = shader.dialect() == Dialect::GlTransitions;
+                if is_transition && scene.schedule.count == 1 && drawing.moving().any(|v| v == HostValue::Progress) {
+                    let warning = Diagnostic::warning("a transition of one frame shows only its start");
+                    scene.warnings.push(warning.with_hint("give it a `--duration`, or `--set progress=0.5`"));
+                }
+                Self::Drawing(drawing.into())
+            }
+        }
+    }
+}
+
+impl Stages {
+    fn new(effect: &mut Effect, viewport: Viewport, scene: &mut Scene) -> Self {
+        let tiles = [effect.custom.mesh.columns, effect.custom.mesh.rows];
+        let mut drawing = |shader: &mut Shader| Drawing::new(shader, scene, viewport, tiles, None);
+        let vertex = effect.vertex.as_mut().map(&mut drawing);
+        let fragment = match &mut effect.fragment {
+            Some(fragment) => drawing(fragment),
+            None => drawing(&mut Shader::unchanged()),
+        };
+        Self { vertex, fragment, fades: false }
+    }
+}

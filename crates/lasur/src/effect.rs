@@ -1,0 +1,176 @@
+//! The `custom()` functions of a filter, with their shaders compiled and their parameters checked.
+
+use lasur_css::{Custom, Defaults, Function, Parameter, Shaders, Url, Value};
+use lasur_glsl::{Options, Role, Stage};
+
+use crate::access::Place;
+use crate::source::Content;
+use crate::style::Files;
+use crate::{Error, LoadOptions, Shader, parameter};
+
+/// One `custom()` as it was written.
+#[derive(Clone, Debug)]
+pub(crate) struct Effect {
+    pub custom: Custom,
+    pub vertex: Option<Shader>,
+    /// Without it, the element is drawn as it is.
+    pub fragment: Option<Shader>,
+}
+
+impl Effect {
+    pub fn shaders(&self) -> impl Iterator<Item = &Shader> {
+        self.vertex.iter().chain(&self.fragment)
+    }
+
+    pub fn shaders_mut(&mut self) -> impl Iterator<Item = &mut Shader> {
+        self.vertex.iter_mut().chain(&mut self.fragment)
+    }
+
+    fn has_code_of(&self, other: &Self) -> bool {
+        let code = |shader: &Shader| std::sync::Arc::as_ptr(&shader.code);
+        self.shaders().map(code).eq(other.shaders().map(code))
+    }
+
+    fn assign(&mut self, Parameter { name, value, location }: &Parameter, files: Files<'_>) -> Result<(), Error> {
+        let known = self.shaders_mut().try_fold(false, |any, shader| Ok(any | shader.assign(name, value, files)?));
+        match known {
+            Ok(true) => Ok(()),
+            Ok(false) => Err(parameter::unknown(name, &Vec::from_iter(self.shaders()))),
+            Err(error) => Err(error),
+        }
+        .map_err(|error: Error| error.or_at(location))
+    }
+}
+
+/// Every `custom()` of a filter, in any keyframe.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Effects {
+    pub written: Vec<Effect>,
+    /// The file behind each shader's `url()`.
+    places: Vec<(Url, Place)>,
+}
+
+impl Effects {
+    pub fn load<'a>(
+        functions: impl Iterator<Item = &'a Function>,
+        files: Files<'_>,
+        options: &LoadOptions,
+    ) -> Result<Self, Error> {
+        let mut loader = Loader { files, options, compiled: Vec::new(), places: Vec::new(), errors: Vec::new() };
+        let mut written = Vec::new();
+        for function in functions {
+            let Function::Custom(custom) = function else { continue };
+            let Some(mut effect) = loader.effect(custom) else { continue };
+            loader.errors.extend(custom.parameters.iter().filter_map(|given| effect.assign(given, files).err()));
+            written.push(effect);
+        }
+        Error::all(loader.errors).map(|()| Self { written, places: loader.places })
+    }
+
+    fn origin(&self, custom: &Custom) -> usize {
+        let found = self.written.iter().position(|effect| effect.custom.location == custom.location);
+        found.expect("an interpolated function has the location of a written one")
+    }
+
+    /// The written effect that has the shaders and the textures of an interpolated one.
+    pub fn nearest(&self, custom: &Custom) -> usize {
+        fn textures(custom: &Custom) -> impl Iterator<Item = (&String, &Value)> {
+            let all = custom.parameters.iter().map(|parameter| (&parameter.name, &parameter.value));
+            all.filter(|(_, value)| matches!(value, Value::Texture(_)))
+        }
+        let origin = self.origin(custom);
+        let fits = |&index: &usize| {
+            let effect = &self.written[index];
+            effect.has_code_of(&self.written[origin])
+                && textures(&effect.custom).count() == textures(custom).count()
+                && textures(custom).all(|texture| textures(&effect.custom).any(|own| own == texture))
+        };
+        [origin].into_iter().chain(0..self.written.len()).find(fits).unwrap_or(origin)
+    }
+}
+
+impl Defaults for Effects {
+    fn parameter(&self, custom: &Custom, name: &str) -> Option<Value> {
+        self.written[self.origin(custom)].shaders().find_map(|shader| shader.default_value(name))
+    }
+
+    fn is_same_file(&self, first: &Url, second: &Url) -> bool {
+        let place = |url| self.places.iter().find(|(known, _)| known == url).map(|(_, place)| place);
+        place(first) == place(second)
+    }
+}
+
+/// All that decides what a file compiles to.
+#[derive(Clone, PartialEq)]
+struct Request {
+    place: Place,
+    detached: bool,
+    mix: bool,
+    /// Among those compiled.
+    vertex: Option<usize>,
+}
+
+struct Loader<'a> {
+    files: Files<'a>,
+    options: &'a LoadOptions,
+    compiled: Vec<(Request, Option<Stage>, Result<Shader, Error>)>,
+    places: Vec<(Url, Place)>,
+    errors: Vec<Error>,
+}
+
+impl Loader<'_> {
+    fn effect(&mut self, custom: &Custom) -> Option<Effect> {
+        let (vertex, fragment) = self.stages(custom).map_err(|error| self.errors.push(error)).ok()?;
+        let [vertex, fragment] = [vertex, fragment].map(|index| self.shader(index?).ok().cloned());
+        Some(Effect { custom: custom.clone(), vertex, fragment })
+    }
+
+    fn shader(&self, index: usize) -> Result<&Shader, Error> {
+        self.compiled[index].2.as_ref().map_err(Error::clone)
+    }
+
+    fn stages(&mut self, custom: &Custom) -> Result<(Option<usize>, Option<usize>), Error> {
+        match &custom.shaders {
+            Shaders::Stages { vertex, fragment } => {
+                let vertex = vertex.as_ref().map(|url| self.compile(url, custom, Some(Stage::Vertex), None));
+                let vertex = vertex.transpose()?;
+                let fragment = fragment.as_ref().map(|url| self.compile(url, custom, Some(Stage::Fragment), vertex));
+                Ok((vertex, fragment.transpose()?))
+            }
+            Shaders::Lone(url) => {
+                let index = self.compile(url, custom, None, None).or_else(|error| match custom.mix {
+                    // To mix is to ask for a fragment shader, but a rule may say so beside a lone vertex shader.
+                    Some(_) => self.compile(url, custom, Some(Stage::Vertex), None).map_err(|_| error),
+                    None => Err(error),
+                })?;
+                Ok(if self.shader(index)?.is_vertex() { (Some(index), None) } else { (None, Some(index)) })
+            }
+        }
+    }
+
+    fn compile(
+        &mut self,
+        url: &Url,
+        custom: &Custom,
+        stage: Option<Stage>,
+        vertex: Option<usize>,
+    ) -> Result<usize, Error> {
+        let (name, place, reader) = self.files.open(url)?;
+        let (detached, mix) = (custom.mesh.detached, custom.mix.is_some() && stage != Some(Stage::Vertex));
+        let request = Request { place: place.resolved(), detached, mix, vertex };
+        self.places.push((url.clone(), request.place.clone()));
+        let known = self.compiled.iter().position(|(known, asked, shader)| {
+            let found = shader.as_ref().map(|shader| shader.interface.stage);
+            *known == request && (*asked == stage || found.is_ok_and(|found| stage.is_none_or(|stage| stage == found)))
+        });
+        let index = known.unwrap_or(self.compiled.len());
+        if known.is_none() {
+            let vertex = vertex.map(|vertex| self.shader(vertex)).transpose()?.map(|shader| &*shader.interface);
+            let reading = Options { role: Role::Filter, stage, detached, vertex, mix, ..Options::default() };
+            let shader = Content::sniff(&name, reader)
+                .and_then(|content| Shader::read(&name, Some(&place), content, self.options, reading));
+            self.compiled.push((request, stage, shader.map_err(|error| error.or_at(&url.location))));
+        }
+        self.shader(index).map(|_| index)
+    }
+}

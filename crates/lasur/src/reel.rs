@@ -1,0 +1,91 @@
+//! An animated picture, which is decoded a frame at a time.
+
+use std::sync::Arc;
+
+use lasur_css::Fraction;
+use lasur_graph::{Image, Size};
+use lasur_media::{AnimationDecoder, Plays};
+
+use crate::picture::{broken, fitted};
+use crate::{Error, Fit};
+
+/// An animation's file, and when its frames are shown.
+#[derive(Debug)]
+pub(crate) struct Film {
+    name: String,
+    file: Arc<[u8]>,
+    /// When each frame starts, and then when the last ends.
+    pub times: Vec<Fraction>,
+    pub plays: Plays,
+}
+
+impl Film {
+    pub fn new(name: &str, file: Arc<[u8]>) -> Result<Self, Error> {
+        let decoder = AnimationDecoder::new(file.clone()).map_err(|error| broken(name, &error))?;
+        let mut times = vec![Fraction::ZERO];
+        for &delay in decoder.delays() {
+            times.push(bounded(times[times.len() - 1] + delay));
+        }
+        Ok(Self { name: name.into(), file, times, plays: decoder.plays() })
+    }
+
+    pub fn frames(&self) -> u32 {
+        self.times.len() as u32 - 1
+    }
+
+    pub fn length(&self) -> Fraction {
+        self.times[self.times.len() - 1]
+    }
+
+    /// It repeats as often as its file says, and rests before and after.
+    fn frame_at(&self, time: Fraction) -> u32 {
+        let time = time.max(Fraction::ZERO);
+        let played = (time / self.length()).floor();
+        if matches!(self.plays, Plays::Times(plays) if played.to_integer() >= plays.get().into()) {
+            return self.frames() - 1;
+        }
+        let within = time - played * self.length();
+        self.times.partition_point(|&start| start <= within) as u32 - 1
+    }
+}
+
+/// Delays of ever new denominators would overflow their sum, so past a point it is kept to the nanosecond.
+fn bounded(time: Fraction) -> Fraction {
+    const FINEST: i128 = 1_000_000_000;
+    if *time.denom() > FINEST { (time * FINEST).round() / FINEST } else { time }
+}
+
+/// A film at the size that a job wants.
+#[derive(Debug)]
+pub(crate) struct Reel {
+    pub film: Arc<Film>,
+    pub size: Size,
+    pub fit: Fit,
+}
+
+/// Holds one frame of a reel.
+pub(crate) struct Player<'a> {
+    reel: &'a Reel,
+    shown: Option<(u32, Arc<Image>, AnimationDecoder)>,
+}
+
+impl<'a> Player<'a> {
+    pub fn new(reel: &'a Reel) -> Self {
+        Self { reel, shown: None }
+    }
+
+    pub fn at(&mut self, time: Fraction) -> Result<Arc<Image>, Error> {
+        let Reel { film, size, fit } = self.reel;
+        let (wanted, failed) = (film.frame_at(time), |error| broken(&film.name, &error));
+        let (next, mut decoder) = match self.shown.take() {
+            Some(shown) if shown.0 == wanted => return Ok(self.shown.insert(shown).1.clone()),
+            Some((index, _, decoder)) if index < wanted => (index + 1, decoder),
+            _ => (0, AnimationDecoder::new(film.file.clone()).map_err(failed)?),
+        };
+        let mut decode = || decoder.next().expect("a decoder gives every frame or fails").map_err(failed);
+        (next..wanted).try_for_each(|_| decode().map(drop))?;
+        let image = fitted(&decode()?.into(), *size, *fit);
+        self.shown = Some((wanted, image.clone(), decoder));
+        Ok(image)
+    }
+}
