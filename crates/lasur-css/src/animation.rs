@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::easing::snap;
-use crate::interpolate::{accumulate, interpolate};
+use crate::interpolate::{accumulate, unclamped};
 use crate::{Defaults, Easing, Function};
 
 #[derive(Clone, Debug)]
@@ -85,6 +85,17 @@ impl Timing {
 }
 
 impl Animation {
+    pub fn between(from: &[Function], to: &[Function], timing: Timing, easing: Easing) -> Self {
+        let keyframe =
+            |offset, filter: &[Function]| Keyframe { offset, filter: Some(filter.into()), ..Keyframe::default() };
+        Self {
+            keyframes: vec![keyframe(0.0, from), keyframe(1.0, to)],
+            timing,
+            easing,
+            composition: Composition::Replace,
+        }
+    }
+
     /// What becomes of the filter `below` at `time`, if the animation applies then.
     pub fn at(&self, time: f64, below: &[Function], defaults: &dyn Defaults) -> Option<Vec<Function>> {
         let (progress, before) = self.timing.progress(time)?;
@@ -93,7 +104,7 @@ impl Animation {
         let (from, to) = (&self.keyframes[next - 1], &self.keyframes[next]);
         let easing = from.easing.as_ref().unwrap_or(&self.easing);
         let eased = easing.at(((progress - from.offset) / (to.offset - from.offset)).clamp(0.0, 1.0), before);
-        Some(interpolate(&self.value(from, below), &self.value(to, below), eased, defaults))
+        Some(unclamped(&self.value(from, below), &self.value(to, below), eased, defaults))
     }
 
     fn value<'v>(&self, keyframe: &'v Keyframe, below: &'v [Function]) -> Cow<'v, [Function]> {

@@ -30,6 +30,28 @@ const AMOUNT: &str = "amount";
 ///
 /// Numbers are not rounded, even for an integer uniform.
 pub fn interpolate(from: &[Function], to: &[Function], progress: f64, defaults: &dyn Defaults) -> Vec<Function> {
+    clamped(unclamped(from, to, progress, defaults))
+}
+
+/// Brings each argument into its range. A browser does so only once all animations are combined.
+pub fn clamped(mut filter: Vec<Function>) -> Vec<Function> {
+    let not_negative = |values: &mut [&mut f32]| values.iter_mut().for_each(|value| **value = value.max(0.0));
+    for function in &mut filter {
+        match function {
+            Function::Colour(ColourFunction { kind, amount }) => *amount = kind.clamp(*amount),
+            Function::Blur(Blur { deviation }) => not_negative(&mut deviation.each_mut()),
+            Function::DropShadow(DropShadow { deviation, .. }) => not_negative(&mut [deviation]),
+            Function::Gamma(Gamma { amplitude, exponent, .. }) => not_negative(&mut [amplitude, exponent]),
+            Function::Sharpen(Sharpen { amount, deviation, threshold }) => {
+                not_negative(&mut [amount, deviation, threshold])
+            }
+            Function::Custom(Custom { strength, .. }) => *strength = strength.clamp(0.0, 1.0),
+        }
+    }
+    filter
+}
+
+pub fn unclamped(from: &[Function], to: &[Function], progress: f64, defaults: &dyn Defaults) -> Vec<Function> {
     if !is_smooth(from, to, defaults) {
         return discrete(from, to, progress).to_vec();
     }
@@ -117,17 +139,13 @@ fn combine(first: Option<&Function>, second: Option<&Function>, join: impl Fn(f6
         finite(join(first[index].into(), second[index].into(), neutral[index].into())) as f32
     });
     match *model {
-        Function::Colour(ColourFunction { kind, .. }) => {
-            Function::Colour(ColourFunction { kind, amount: kind.clamp(a) })
-        }
-        Function::Blur(_) => Function::Blur(Blur { deviation: [a.max(0.0), b.max(0.0)] }),
+        Function::Colour(ColourFunction { kind, .. }) => Function::Colour(ColourFunction { kind, amount: a }),
+        Function::Blur(_) => Function::Blur(Blur { deviation: [a, b] }),
         Function::DropShadow(_) => {
-            Function::DropShadow(DropShadow { offset: [a, b], deviation: c.max(0.0), colour: straight(colour) })
+            Function::DropShadow(DropShadow { offset: [a, b], deviation: c, colour: straight(colour) })
         }
-        Function::Gamma(_) => Function::Gamma(Gamma { amplitude: a.max(0.0), exponent: b.max(0.0), offset: c }),
-        Function::Sharpen(_) => {
-            Function::Sharpen(Sharpen { amount: a.max(0.0), deviation: b.max(0.0), threshold: c.max(0.0) })
-        }
+        Function::Gamma(_) => Function::Gamma(Gamma { amplitude: a, exponent: b, offset: c }),
+        Function::Sharpen(_) => Function::Sharpen(Sharpen { amount: a, deviation: b, threshold: c }),
         Function::Custom(_) => model.clone(),
     }
 }
@@ -173,7 +191,7 @@ fn fade(custom: &Custom, presence: f64, defaults: &dyn Defaults) -> Custom {
             None => faded.parameters.push(Parameter { name: AMOUNT.into(), value, location: custom.location.clone() }),
         }
     } else {
-        faded.strength = lerp(0.0, custom.strength.into(), presence).clamp(0.0, 1.0) as f32;
+        faded.strength = lerp(0.0, custom.strength.into(), presence) as f32;
     }
     faded
 }
@@ -197,7 +215,7 @@ fn custom(from: &Custom, to: &Custom, progress: f64, defaults: &dyn Defaults) ->
     Custom {
         shaders: from.shaders.clone(),
         parameters,
-        strength: lerp(from.strength.into(), to.strength.into(), progress).clamp(0.0, 1.0) as f32,
+        strength: lerp(from.strength.into(), to.strength.into(), progress) as f32,
         location: from.location.clone(),
         ..*from
     }

@@ -1,7 +1,7 @@
 //! A filter as a function of time.
 
-use crate::animation::{Animation, Composition, Keyframe, Timing};
-use crate::{Custom, Defaults, Easing, Fraction, Function, time};
+use crate::animation::{Animation, Timing};
+use crate::{Custom, Defaults, Easing, Fraction, Function, interpolate, time};
 
 /// A filter that may change with time: a still list, a transition, or what [`StyleSheet::timeline`] gives.
 ///
@@ -20,32 +20,17 @@ impl Timeline {
     }
 
     /// Goes from one filter to another between time 0 and `duration`, and holds its ends before and after.
+    /// The shorter list stays padded there, so lists that match give the same functions at all times.
     pub fn transition(from: Vec<Function>, to: Vec<Function>, duration: Fraction, easing: Easing) -> Self {
-        Self::delayed_transition(from, to, 0.0, time::to_seconds(duration).max(0.0), easing)
-    }
-
-    pub(crate) fn delayed_transition(
-        from: Vec<Function>,
-        to: Vec<Function>,
-        delay: f64,
-        duration: f64,
-        easing: Easing,
-    ) -> Self {
-        let keyframe = |offset, filter| Keyframe { offset, filter, easing: None, composition: None };
-        let animation = Animation {
-            keyframes: vec![keyframe(0.0, Some(from.into())), keyframe(1.0, Some(to.into()))],
-            timing: Timing { delay, duration, fill: [true; 2], ..Timing::ONCE },
-            easing,
-            composition: Composition::Replace,
-        };
-        Self { base: Vec::new(), animations: vec![animation] }
+        let timing = Timing { duration: time::to_seconds(duration).max(0.0), fill: [true; 2], ..Timing::ONCE };
+        Self { base: Vec::new(), animations: vec![Animation::between(&from, &to, timing, easing)] }
     }
 
     /// The filter at `time`, in seconds.
     pub fn at(&self, time: Fraction, defaults: &dyn Defaults) -> Vec<Function> {
         let seconds = time::to_seconds(time);
         let apply = |below: Vec<_>, animation: &Animation| animation.at(seconds, &below, defaults).unwrap_or(below);
-        self.animations.iter().fold(self.base.clone(), apply)
+        interpolate::clamped(self.animations.iter().fold(self.base.clone(), apply))
     }
 
     /// Whether the filter depends on the time.

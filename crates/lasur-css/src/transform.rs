@@ -25,7 +25,8 @@ enum Transform {
     Skew(Form, [f64; 2]),
     /// The inverse of the distance.
     Perspective(f64),
-    Matrix(DMat4),
+    /// Each spelling pairs only with itself.
+    Matrix(Form, DMat4),
     /// Lists that meet as matrices, which cannot be worked out before percentages have a size.
     Between(Vec<Transform>, Vec<Transform>, f64),
 }
@@ -102,7 +103,7 @@ impl Transform {
             Self::Rotate(axis, degrees) => matrix = DMat4::from_axis_angle(axis, degrees.to_radians()),
             Self::Skew(_, degrees) => [matrix.y_axis.x, matrix.x_axis.y] = degrees.map(|by| libm::tan(by.to_radians())),
             Self::Perspective(inverse) => matrix.z_axis.w = -inverse.min(1.0),
-            Self::Matrix(explicit) => matrix = explicit,
+            Self::Matrix(_, explicit) => matrix = explicit,
             Self::Between(ref from, ref to, progress) => {
                 matrix = matrix::interpolate(product(from, size), product(to, size), progress);
             }
@@ -117,7 +118,8 @@ impl Transform {
             Self::Rotate(axis, _) => Self::Rotate(axis, 0.0),
             Self::Skew(form, _) => Self::Skew(form, [0.0; 2]),
             Self::Perspective(_) => Self::Perspective(0.0),
-            Self::Matrix(_) | Self::Between(..) => Self::Matrix(DMat4::IDENTITY),
+            Self::Matrix(form, _) => Self::Matrix(form, DMat4::IDENTITY),
+            Self::Between(..) => Self::Matrix(Form::Space, DMat4::IDENTITY),
         }
     }
 
@@ -138,7 +140,8 @@ impl Transform {
             {
                 Self::Rotate(if a == 0.0 { second } else { first }, lerp(a, b))
             }
-            (Self::Rotate(..), Self::Rotate(..)) | (Self::Matrix(_), Self::Matrix(_)) => {
+            (Self::Matrix(form, _), Self::Matrix(other, _)) if form != other => return None,
+            (Self::Rotate(..), Self::Rotate(..)) | (Self::Matrix(..), Self::Matrix(..)) => {
                 Self::Between(vec![self.clone()], vec![to.clone()], progress)
             }
             _ => return None,
@@ -247,5 +250,5 @@ fn explicit(function: &Node, items: &[&Node], form: Form) -> Result<Transform, D
     for (&place, item) in places.iter().zip(items) {
         values[place] = calc::number(item)?;
     }
-    Ok(Transform::Matrix(DMat4::from_cols_array(&values)))
+    Ok(Transform::Matrix(form, DMat4::from_cols_array(&values)))
 }

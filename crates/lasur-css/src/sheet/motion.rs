@@ -63,11 +63,9 @@ fn transition(style: &Style, from: Vec<Function>, to: Vec<Function>) -> Result<T
     let easing = TRANSITION_EASING.read(style)?.get(index).unwrap_or_default();
     let is_allowed =
         TRANSITION_DISCRETE.read(style)?.get(index) == Some(true) || is_smooth(&from, &to, &|_: &Custom, _: &str| None);
-    Ok(if is_allowed && from != to && delay + duration > 0.0 {
-        Timeline::delayed_transition(from, to, delay, duration, easing)
-    } else {
-        Timeline::still(to)
-    })
+    let timing = Timing { delay, duration, fill: [true, false], ..Timing::ONCE };
+    let runs = is_allowed && from != to && delay + duration > 0.0;
+    Ok(Timeline { animations: Vec::from_iter(runs.then(|| Animation::between(&from, &to, timing, easing))), base: to })
 }
 
 struct Reader<'r, 'a> {
@@ -138,6 +136,7 @@ impl<'a> Reader<'_, 'a> {
     ) -> Result<Option<Vec<Keyframe>>, Diagnostic> {
         // The bits of numbers from 0 up sort as the numbers do.
         let mut keyframes = BTreeMap::new();
+        let has_filter = |keyframe: &Keyframe| keyframe.filter.is_some();
         for item in rules::items(block) {
             let Item::Rule(selectors, block) = item else {
                 return Err(item.start().expected("a keyframe").with_hint("write `50% { filter: ... }`"));
@@ -145,12 +144,13 @@ impl<'a> Reader<'_, 'a> {
             let keyframe = self.keyframe(style, block)?;
             for selector in selectors.split(Node::is_comma) {
                 let offset = offset(selectors[0].only(selector, "the keyframe's percentage")?)?;
-                if keyframe.filter.is_some() {
+                // A first keyframe with no filter still lends its easing to the one that is implied.
+                if keyframe.filter.is_some() || offset == 0.0 && !keyframes.get(&0).is_some_and(has_filter) {
                     keyframes.insert(offset.to_bits(), Keyframe { offset, ..keyframe.clone() });
                 }
             }
         }
-        if keyframes.is_empty() {
+        if !keyframes.values().any(has_filter) {
             return Ok(None);
         }
         for offset in [0.0_f64, 1.0] {

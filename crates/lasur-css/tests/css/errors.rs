@@ -1,6 +1,9 @@
 use std::fmt::Debug;
 
-use lasur_css::{parse_colour, parse_filter, parse_rate, parse_texture, parse_time, parse_value};
+use lasur_css::{
+    parse_blend, parse_colour, parse_easing, parse_element, parse_filter, parse_rate, parse_texture, parse_time,
+    parse_value,
+};
 
 use crate::{Parse, refused};
 
@@ -45,13 +48,24 @@ error: an angle needs a unit
 
 #[test]
 fn what_is_not_supported_says_so() {
-    let text = "blur(2px) drop-shadow(0 0) url(#f) custom(x) custom(url(#s)) sepia(var(--a)) @filter \
-                custom(url(v) mix(url(f)), 8 8 detached, t rotateX(1deg))";
-    let errors = refused(parse_filter, text).0;
+    let errors = refused(parse_filter, "url(#f) custom(url(#s)) sepia(var(--a))").0;
     let marked: Vec<_> = errors.iter().map(|error| error.location.as_ref().unwrap().text()).collect();
-    let expected = "blur(2px)|drop-shadow(0 0)|url(#f)|x|url(#s)|var(--a)|@filter|url(v)|mix(url(f))|8 8 detached|";
-    assert_eq!(marked.join("|"), format!("{expected}rotateX(1deg)"));
-    assert!(errors.iter().all(|error| error.message.ends_with("not supported") && error.hint.is_some()));
+    assert_eq!(marked, ["url(#f)", "url(#s)", "var(--a)"]);
+    assert!(errors.iter().all(|error| error.message.contains("not supported") && error.hint.is_some()));
+}
+
+#[test]
+fn easings_blends_and_elements() {
+    let cases = [
+        ("ease-inout", "ease-inout", "expected an easing function, found `ease-inout`"),
+        ("cubic-bezier(2, 0, 1, 1)", "2", "the x of a control point is from 0 to 1"),
+        ("steps(0)", "0", "expected a whole number of steps from 1 up, found `0`"),
+        ("steps(1, jump-none)", "1", "`jump-none` needs at least 2 steps"),
+        ("linear(0)", "linear(0)", "`linear()` needs at least 2 stops"),
+    ];
+    check(parse_easing, &cases);
+    check(parse_blend, &[("screen xor hue", "hue", "this is one keyword too many")]);
+    check(parse_element, &[("div img", "div", "expected `img`, an id or a class, found `div`")]);
 }
 
 #[test]
@@ -75,6 +89,22 @@ fn filters() {
         ("sepia(calc(1 *))", "*", "`*` lacks a value"),
         ("sepia(clamp(1, 2))", "clamp(1, 2)", "`clamp()` takes 3 arguments, not 2"),
         ("sepia(sqrt(4%))", "sqrt(4%)", "`sqrt()` cannot take a percentage"),
+        ("blur(-1px)", "-1px", "the radius cannot be negative"),
+        ("blur(5%)", "5%", "expected a length, found a percentage"),
+        ("blur(1, 2, 3)", "blur(1, 2, 3)", "`blur()` takes 0 to 2 arguments, not 3"),
+        ("drop-shadow(1px red)", "drop-shadow(1px red)", "`drop-shadow()` takes 2 or 3 lengths, not 1"),
+        ("drop-shadow(0 0 blak)", "blak", "expected a colour, found `blak`"),
+        ("custom(fold)", "fold", "no `@filter` rule is named `fold`"),
+        ("custom(none none)", "custom(none none)", "`custom()` needs a shader"),
+        ("custom(url(x), 4 1025)", "1025", "a mesh has at most 1024 x 1024 tiles"),
+        ("custom(url(x), 0)", "0", "expected a whole number of tiles from 1 up, found `0`"),
+        ("custom(url(x), 4 4 a 1)", "a", "unexpected `a` in the mesh"),
+        ("custom(url(x), t rotate(9))", "9", "an angle needs a unit"),
+        (
+            "custom(url(x), t translateX(min(50%, 9px)))",
+            "min(50%, 9px)",
+            "a percentage here can only be added and scaled",
+        ),
         ("custom()", "custom()", "`custom()` needs a shader"),
         ("custom(x.frag)", "x", "expected `url()`, found `x`"),
         ("custom(url(a b))", "url(a b)", "this `url()` is malformed"),

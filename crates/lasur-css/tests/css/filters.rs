@@ -1,6 +1,8 @@
-use lasur_css::{ColourKind, Custom, Function, Value, parse_filter};
+use lasur_css::{
+    Blend, BlendMode, ColourKind, CompositeOperator, Custom, Function, Mesh, Shaders, Value, parse_blend, parse_filter,
+};
 
-use crate::accepted;
+use crate::{accepted, shown};
 
 pub fn amounts(text: &str) -> Vec<(ColourKind, f32)> {
     let amount = |function| match function {
@@ -15,6 +17,55 @@ fn custom(text: &str) -> Custom {
         [Function::Custom(custom)] => custom.clone(),
         other => panic!("{other:?}"),
     }
+}
+
+/// A lone shader, or the two stages with `-` for a missing one.
+pub fn files(custom: &Custom) -> String {
+    match &custom.shaders {
+        Shaders::Lone(url) => url.text.clone(),
+        Shaders::Stages { vertex, fragment } => {
+            [vertex, fragment].map(|url| url.as_ref().map_or("-", |url| &url.text)).join(" ")
+        }
+    }
+}
+
+#[test]
+fn spatial_functions_take_old_and_new_spellings() {
+    for (text, expected) in [
+        ("blur() blur(.5em) blur(5, 2) blur(calc(1in - 90px))", "Blur(0 0) Blur(8 8) Blur(5 2) Blur(6 6)"),
+        ("drop-shadow(10, 5, 5)", "Shadow(10 5 5, 0 0 0 1)"),
+        ("drop-shadow(red -1px 3pt) drop-shadow(0 0 1rem #00f3)", "Shadow(-1 4 0, 1 0 0 1) Shadow(0 0 16, 0 0 1 0.2)"),
+        ("gamma(1.1, 3.6, -.5) gamma(2)", "Gamma(1.1 3.6 -0.5) Gamma(2 1 0)"),
+        ("sharpen() unsharp(50%, 2px, 8)", "Sharpen(0 0 1) Sharpen(0.5 2 8)"),
+    ] {
+        assert_eq!(shown(&accepted(parse_filter, text)), expected);
+    }
+}
+
+#[test]
+fn custom_takes_stages_mix_and_mesh() {
+    let multiply = Blend { mode: BlendMode::Multiply, operator: CompositeOperator::Xor };
+    for (text, stages, mix, (columns, rows, detached)) in [
+        ("url(v) url(f), 40 20", "v f", None, (40, 20, false)),
+        ("url(v) none, 1024 border-box detached, a 1", "v -", None, (1024, 1024, true)),
+        ("url(v), detached", "v", None, (1, 1, true)),
+        ("mix(url(f))", "- f", Some(Blend::ATOP), (1, 1, false)),
+        ("url(v) mix(url(f) xor MULTIPLY), 2 attached", "v f", Some(multiply), (2, 2, false)),
+    ] {
+        let custom = custom(&format!("custom({text})"));
+        assert_eq!((&*files(&custom), custom.mix, custom.mesh), (stages, mix, Mesh { columns, rows, detached }));
+    }
+}
+
+#[test]
+fn blends_are_read_by_name() {
+    for mode in BlendMode::ALL {
+        assert_eq!(accepted(parse_blend, &mode.to_string()), Blend { mode, ..Blend::OVER });
+        for operator in CompositeOperator::ALL {
+            assert_eq!(accepted(parse_blend, &format!("{operator} {mode}")), Blend { mode, operator });
+        }
+    }
+    assert_eq!("Lighter".parse(), Ok(CompositeOperator::PlusLighter));
 }
 
 #[test]
@@ -102,7 +153,7 @@ fn custom_names_its_shader() {
     for url in [r#"url("a b.frag")"#, "none URL( 'a b.frag' ),", r"url(a\ b.frag)", "url(a%20b.frag)"] {
         let text = format!("custom({url})");
         let custom = custom(&text);
-        assert_eq!((&*custom.shader.text, custom.location.text()), ("a b.frag", &*text));
+        assert_eq!((files(&custom).trim_start_matches("- "), custom.location.text()), ("a b.frag", &*text));
         assert_eq!(custom.parameters, []);
     }
 }

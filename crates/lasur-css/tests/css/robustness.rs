@@ -1,8 +1,12 @@
-use lasur_css::{Function, parse_colour, parse_filter, parse_rate, parse_texture, parse_time, parse_value};
+use std::sync::Arc;
+
+use lasur_css::{
+    Function, StyleSheet, Styling, parse_colour, parse_filter, parse_rate, parse_texture, parse_time, parse_value,
+};
 use lasur_diagnostic::SourceText;
 
 use crate::filters::amounts;
-use crate::{accepted, refused};
+use crate::{accepted, defaults, refused, shown};
 
 fn nested(open: &str, middle: &str, close: &str, depth: usize) -> String {
     format!("{}{middle}{}", open.repeat(depth), close.repeat(depth))
@@ -32,6 +36,42 @@ fn a_flood_of_mistakes_is_cut_short() {
     assert_eq!((errors.len(), &*errors[20].message), (21, "and 9980 more"));
 }
 
+fn mutant(random: &mut fastrand::Rng, seeds: &[Vec<char>], round: usize) -> Arc<SourceText> {
+    let mut text = seeds[round % seeds.len()].clone();
+    for _ in 0..random.usize(1..4) {
+        let donor = &seeds[random.usize(..seeds.len())];
+        let piece = donor[random.usize(..donor.len())..].iter().copied().take(random.usize(..8));
+        let start = random.usize(..=text.len());
+        text.splice(start..text.len().min(start + random.usize(..4)), piece);
+    }
+    SourceText::new("mutant", String::from_iter(text))
+}
+
+#[test]
+fn mutated_sheets_give_finite_filters_or_errors() {
+    let seeds = [
+        "img{animation:a 1s linear(0,2 9% 50%,.5,1e38) -1s 2.5 alternate both}@keyframes a{0%,9%{filter:blur(1e38px)}}",
+        ":root{--a:2}img{&:not(a,.b)>*,&:hover{filter:gamma(var(--a,1))};transition:1s steps(2,jump-none)}",
+        "@media not print{@supports (filter:none) or (a:b){img:hover{filter:drop-shadow(0 1px red);transition:1s}}}",
+        "@filter f{src:url(a),url(b);geometry:grid(2);parameters:t scale(2) skew(9deg)}\
+         img{filter:custom(f);transition:1s cubic-bezier(0,9,1,0)}*:hover{filter:custom(f,t rotate3d(1,0,1,9deg))!important}",
+    ]
+    .map(|seed| seed.chars().collect::<Vec<_>>());
+    let mut random = fastrand::Rng::with_seed(2);
+    for round in 0..20_000 {
+        let source = mutant(&mut random, &seeds, round);
+        match StyleSheet::parse(&source)
+            .and_then(|sheet| sheet.timeline(&Styling { hover: true, ..Styling::default() }))
+        {
+            Ok((timeline, _)) => {
+                let filter = shown(&timeline.at(timeline.duration().unwrap_or_default() / 3, &defaults));
+                assert!(!filter.contains("NaN"), "{}", source.text);
+            }
+            Err(errors) => assert!(errors.0[0].location.is_some(), "{}", source.text),
+        }
+    }
+}
+
 #[test]
 fn mutated_texts_give_sound_values_or_errors() {
     let seeds = [
@@ -46,14 +86,7 @@ fn mutated_texts_give_sound_values_or_errors() {
     .map(|seed| seed.chars().collect::<Vec<_>>());
     let mut random = fastrand::Rng::with_seed(1);
     for round in 0..30_000 {
-        let mut text = seeds[round % seeds.len()].clone();
-        for _ in 0..random.usize(1..4) {
-            let donor = &seeds[random.usize(..seeds.len())];
-            let piece = donor[random.usize(..donor.len())..].iter().copied().take(random.usize(..8));
-            let start = random.usize(..=text.len());
-            text.splice(start..text.len().min(start + random.usize(..4)), piece);
-        }
-        let source = SourceText::new("mutant", String::from_iter(text));
+        let source = mutant(&mut random, &seeds, round);
         let amount_is_finite = |function: &Function| !matches!(function, Function::Colour(c) if !c.amount.is_finite());
         let outcomes = [
             parse_filter(&source).map(|filter| filter.iter().all(amount_is_finite)),
