@@ -16,6 +16,14 @@ const TICK: Duration = Duration::from_millis(50);
 const PATIENCE: Duration = Duration::from_millis(500);
 const STEPS: u64 = 10_000;
 
+/// SIGHUP, if it is known not to be ignored, as it is under `nohup`. Linux tells that without unsafe code.
+fn hang_up() -> Option<i32> {
+    const SIGHUP: i32 = 1;
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let ignored = u128::from_str_radix(status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?.trim(), 16).ok()?;
+    (ignored & 1 << (SIGHUP - 1) == 0).then_some(SIGHUP)
+}
+
 pub struct Watch {
     monitor: Monitor,
     shows_progress: bool,
@@ -39,7 +47,7 @@ impl Watch {
             return job();
         }
         let caught = Arc::new(AtomicUsize::new(0));
-        for signal in [SIGINT, SIGTERM].into_iter().filter(|_| self.catches_signals) {
+        for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up()).filter(|_| self.catches_signals) {
             // Without a handler the job still runs, and its output is still whole or absent.
             _ = signal_hook::flag::register_usize(signal, caught.clone(), signal as usize);
         }

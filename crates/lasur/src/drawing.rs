@@ -204,7 +204,7 @@ fn warn_of_unset(unset: &[&Uniform], scene: &mut Scene) {
 
 /// Of several shaders that lack the same value, only the first is pointed at.
 fn warn(scene: &mut Scene, message: String, location: Option<&Location>, hint: String) {
-    if scene.warnings.iter().all(|known| known.message != message) {
+    if scene.lacks.insert(message.clone()) {
         scene.warnings.push(Diagnostic { location: location.cloned(), ..Diagnostic::warning(message).with_hint(hint) });
     }
 }

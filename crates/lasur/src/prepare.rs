@@ -35,7 +35,7 @@ pub(crate) fn prepare(renderer: &Renderer, mut job: Job) -> Result<Render, Error
     let viewport = Viewport { size, scale: scale.resolve(size)? };
 
     let mut scene =
-        Scene { schedule, fit, wanted: Wanted::default(), reels: Vec::new(), warnings: Vec::new(), errors: Vec::new() };
+        Scene { schedule, fit, wanted: Wanted::default(), reels: Vec::new(), warnings: Vec::new(), lacks: HashSet::new(), errors: Vec::new() };
     let chain = Chain::new(source, filter, viewport, alpha, &mut scene);
     let layers = layers.into_iter().map(|layer| scene.layer(layer, viewport)).collect::<Result<_, _>>()?;
     if let Some(Background::Picture(picture)) = &background {
@@ -140,6 +140,8 @@ pub(crate) struct Scene {
     wanted: Wanted,
     reels: Vec<Reel>,
     pub warnings: Vec<Diagnostic>,
+    /// The messages of the warnings about values that are missing.
+    pub lacks: HashSet<String>,
     pub errors: Vec<Error>,
 }
 

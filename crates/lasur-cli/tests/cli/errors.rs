@@ -81,10 +81,10 @@ error: `photo.jpg`: this is not an image of a known kind; PNG, JPEG, WebP, GIF, 
 fn a_wrong_call_exits_with_2() {
     let place = Place::new();
     let many_frames = "\
-error: one PNG file cannot hold 30 frames
+error: one JPEG file cannot hold 30 frames
  |
- = help: write a sequence such as `out-%04d.png`, or raw frames with `--format rgba`";
-    assert_says(&place, "render clock.frag --duration 1s -o a.png", 2, many_frames);
+ = help: write a GIF, PNG or WebP, a sequence such as `out-%04d.jpeg`, or one frame with `--frames 1`";
+    assert_says(&place, "render clock.frag --duration 1s -o a.jpg", 2, many_frames);
     let bad_size = "\
 error: invalid value '0x9' for '--size <WxH>': `0x9` is not a size; write whole pixels from 1 up, as in `800x600`, \
 `800x` or `x600`

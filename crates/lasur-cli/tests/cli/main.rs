@@ -1,6 +1,7 @@
 //! Tests of the `lasur` binary, each in a folder of its own.
 
 mod describe;
+mod effects;
 mod errors;
 mod render;
 

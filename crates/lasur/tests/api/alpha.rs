@@ -8,10 +8,6 @@ fn writing(colour: &str) -> Job {
     shader_job(&format!("void main() {{ gl_FragColor = {colour}; }}"), "2x2")
 }
 
-fn over(background: &str, job: Job) -> Job {
-    Job { background: Some(ok(background.parse())), ..job }
-}
-
 #[test]
 fn colour_above_alpha_adds_light_as_in_webgl() {
     let blue = writing("vec4(0, 0, 1, .3)");

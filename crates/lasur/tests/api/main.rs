@@ -2,14 +2,19 @@
 
 mod access;
 mod alpha;
+mod animations;
 mod custom;
 mod dialects;
 mod frames;
 mod images;
 mod language;
+mod layers;
+mod meshes;
+mod motion;
 mod options;
 mod output;
 mod running;
 mod settings;
+mod spatial;
 mod support;
 mod transitions;

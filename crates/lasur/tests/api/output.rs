@@ -17,7 +17,7 @@ fn the_extension_names_the_format_unless_one_is_given() {
     let folder = Folder::new();
     let format_of = |name: &str, format| {
         ok(prepare(Job::new(flag()))
-            .save(ok(Output::file(folder.path(name), &OutputOptions { format, quality: None }))));
+            .save(ok(Output::file(folder.path(name), &OutputOptions { format, quality: None, plays: None }))));
         ok(Picture::open(folder.path(name))).info().unwrap().format
     };
     assert_eq!(format_of("a.JPG", None), InputFormat::Jpeg);
@@ -95,7 +95,7 @@ fn the_input_may_be_the_output() {
 
 #[test]
 fn quality_is_checked() {
-    let output = |format, quality| Output::stream(Vec::new(), &OutputOptions { format, quality: Some(quality) });
+    let output = |format, quality| Output::stream(Vec::new(), &OutputOptions { format, quality: Some(quality), plays: None });
     assert_eq!(output(Some(Format::JPEG), 0).unwrap_err().kind(), ErrorKind::Usage);
     assert_eq!([Some(Format::WEBP), None].map(|format| ok(output(format, 50)).warnings().len()), [0, 1]);
 }

@@ -123,13 +123,40 @@ pub fn custom(filter: &str, text: &str) -> Result<Filter, Error> {
     Filter::compile(filter, &LoadOptions { access, ..Default::default() })
 }
 
+pub fn still(filter: &str) -> Style {
+    Style { filter: Some(filter.into()), ..Default::default() }
+}
+
+/// A transition at an even pace.
+pub fn moving(from: &str, to: &str) -> Style {
+    Style { to: Some(to.into()), easing: Some(ok("linear".parse())), ..still(from) }
+}
+
+/// Allows these names and texts.
+pub fn access(files: &[(&str, &str)]) -> Access {
+    files.iter().fold(Access::default(), |access, (name, text)| access.with_file(name, text))
+}
+
+pub fn try_styled(style: &Style, files: &[(&str, &str)]) -> Result<Filter, Error> {
+    Filter::styled(style, &LoadOptions { access: access(files), ..Default::default() })
+}
+
+#[track_caller]
+pub fn styled(style: &Style, files: &[(&str, &str)]) -> Filter {
+    ok(try_styled(style, files))
+}
+
+pub fn over(background: &str, job: Job) -> Job {
+    Job { background: Some(Background::Colour(ok(background.parse()))), ..job }
+}
+
 pub fn lasting(frames: u32, job: Job) -> Job {
     Job { timing: Timing { frames: Some(frames), ..job.timing }, ..job }
 }
 
 pub fn encoded(job: Job, format: Format) -> Vec<u8> {
     let mut file = Vec::new();
-    ok(prepare(job).save(ok(Output::stream(&mut file, &OutputOptions { format: Some(format), quality: None }))));
+    ok(prepare(job).save(ok(Output::stream(&mut file, &OutputOptions { format: Some(format), quality: None, plays: None }))));
     file
 }
 

@@ -64,3 +64,10 @@ fn one_frame_without_a_progress_gets_a_warning() {
     assert!(warnings(red_to_blue(WIPE).set("progress", 0)).is_empty());
     assert!(warnings(lasting(2, red_to_blue(WIPE))).is_empty());
 }
+
+#[test]
+fn a_further_sampler_with_no_image_reads_the_first_picture() {
+    let job = red_to_blue("uniform sampler2D luma; vec4 transition(vec2 p){ return texture2D(luma, p); }");
+    assert_eq!(warnings(job.clone()), ["`luma` has no image, and reads the `from` picture"]);
+    assert_eq!(pixel(job), RED);
+}
