@@ -4,30 +4,31 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::easing::snap;
-use crate::interpolate::{accumulate, interpolate};
+use crate::interpolate::{accumulate, unclamped};
 use crate::{Defaults, Easing, Function};
 
 #[derive(Clone, Debug)]
 pub struct Animation {
     /// In order, at distinct offsets, from 0 to 1.
-    pub keyframes: Arc<[Keyframe]>,
+    pub keyframes: Vec<Keyframe>,
     pub timing: Timing,
     /// For keyframes that have none of their own.
     pub easing: Easing,
     pub composition: Composition,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Keyframe {
     pub offset: f64,
     /// `None` at an end that was left out, which takes the value below the animation.
-    pub filter: Option<Vec<Function>>,
+    pub filter: Option<Arc<[Function]>>,
     pub easing: Option<Easing>,
     pub composition: Option<Composition>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub enum Composition {
+    #[default]
     Replace,
     Add,
     Accumulate,
@@ -84,6 +85,17 @@ impl Timing {
 }
 
 impl Animation {
+    pub fn between(from: &[Function], to: &[Function], timing: Timing, easing: Easing) -> Self {
+        let keyframe =
+            |offset, filter: &[Function]| Keyframe { offset, filter: Some(filter.into()), ..Keyframe::default() };
+        Self {
+            keyframes: vec![keyframe(0.0, from), keyframe(1.0, to)],
+            timing,
+            easing,
+            composition: Composition::Replace,
+        }
+    }
+
     /// What becomes of the filter `below` at `time`, if the animation applies then.
     pub fn at(&self, time: f64, below: &[Function], defaults: &dyn Defaults) -> Option<Vec<Function>> {
         let (progress, before) = self.timing.progress(time)?;
@@ -92,11 +104,11 @@ impl Animation {
         let (from, to) = (&self.keyframes[next - 1], &self.keyframes[next]);
         let easing = from.easing.as_ref().unwrap_or(&self.easing);
         let eased = easing.at(((progress - from.offset) / (to.offset - from.offset)).clamp(0.0, 1.0), before);
-        Some(interpolate(&self.value(from, below), &self.value(to, below), eased, defaults))
+        Some(unclamped(&self.value(from, below), &self.value(to, below), eased, defaults))
     }
 
     fn value<'v>(&self, keyframe: &'v Keyframe, below: &'v [Function]) -> Cow<'v, [Function]> {
-        match (&keyframe.filter, keyframe.composition.unwrap_or(self.composition)) {
+        match (keyframe.filter.as_deref(), keyframe.composition.unwrap_or(self.composition)) {
             (None, _) => below.into(),
             (Some(filter), Composition::Replace) => filter.into(),
             (Some(filter), Composition::Add) => [below, filter].concat().into(),

@@ -1,9 +1,7 @@
 //! A filter as a function of time.
 
-use std::sync::Arc;
-
-use crate::animation::{Animation, Composition, Keyframe, Timing};
-use crate::{Custom, Defaults, Easing, Fraction, Function, time};
+use crate::animation::{Animation, Timing};
+use crate::{Custom, Defaults, Easing, Fraction, Function, interpolate, time};
 
 /// A filter that may change with time: a still list, a transition, or what [`StyleSheet::timeline`] gives.
 ///
@@ -22,32 +20,17 @@ impl Timeline {
     }
 
     /// Goes from one filter to another between time 0 and `duration`, and holds its ends before and after.
+    /// The shorter list stays padded there, so lists that match give the same functions at all times.
     pub fn transition(from: Vec<Function>, to: Vec<Function>, duration: Fraction, easing: Easing) -> Self {
-        Self::delayed_transition(from, to, 0.0, time::to_seconds(duration).max(0.0), easing)
-    }
-
-    pub(crate) fn delayed_transition(
-        from: Vec<Function>,
-        to: Vec<Function>,
-        delay: f64,
-        duration: f64,
-        easing: Easing,
-    ) -> Self {
-        let keyframe = |offset, filter| Keyframe { offset, filter, easing: None, composition: None };
-        let animation = Animation {
-            keyframes: Arc::new([keyframe(0.0, Some(from)), keyframe(1.0, Some(to))]),
-            timing: Timing { delay, duration, fill: [true; 2], ..Timing::ONCE },
-            easing,
-            composition: Composition::Replace,
-        };
-        Self { base: Vec::new(), animations: vec![animation] }
+        let timing = Timing { duration: time::to_seconds(duration).max(0.0), fill: [true; 2], ..Timing::ONCE };
+        Self { base: Vec::new(), animations: vec![Animation::between(&from, &to, timing, easing)] }
     }
 
     /// The filter at `time`, in seconds.
     pub fn at(&self, time: Fraction, defaults: &dyn Defaults) -> Vec<Function> {
         let seconds = time::to_seconds(time);
         let apply = |below: Vec<_>, animation: &Animation| animation.at(seconds, &below, defaults).unwrap_or(below);
-        self.animations.iter().fold(self.base.clone(), apply)
+        interpolate::clamped(self.animations.iter().fold(self.base.clone(), apply))
     }
 
     /// Whether the filter depends on the time.
@@ -65,7 +48,7 @@ impl Timeline {
     /// Every function as it was written, in any keyframe.
     pub fn functions(&self) -> impl Iterator<Item = &Function> {
         let keyframes = self.animations.iter().flat_map(|animation| animation.keyframes.iter());
-        self.base.iter().chain(keyframes.flat_map(|keyframe| keyframe.filter.iter().flatten()))
+        self.base.iter().chain(keyframes.flat_map(|keyframe| keyframe.filter.as_deref().unwrap_or_default()))
     }
 
     /// Every `custom()` as it was written. Each that [`Timeline::at`] gives has the location of one of these.
