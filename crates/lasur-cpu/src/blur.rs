@@ -4,9 +4,7 @@
 //! pixels, so nothing is kept between them, and the sums are exact. Rows are taken sixteen at a time: blurred down,
 //! turned on their side so that the same code blurs them across, and turned back.
 
-use std::array::from_fn;
-
-use fearless_simd::{Level, Simd, SimdBase, dispatch, u32x16};
+use fearless_simd::{Level, dispatch, f32x16, i32x16, i64x8, prelude::*, u32x16};
 use lasur_graph::{Boxes, Edges};
 use rayon::prelude::*;
 
@@ -52,9 +50,9 @@ pub(crate) fn blur(
     slabs.enumerate().try_for_each(|(index, words)| {
         let (rows, target) = (index * slab..size[1].min((index + 1) * slab), Target { words, stride: target.stride });
         match source.pixel_words {
-            1 if fits => dispatch!(Level::new(), simd => blur.slab::<_, i32, 1>(simd, rows, target)),
-            1 => dispatch!(Level::new(), simd => blur.slab::<_, i64, 1>(simd, rows, target)),
-            _ => dispatch!(Level::new(), simd => blur.slab::<_, i64, 2>(simd, rows, target)),
+            1 if fits => dispatch!(Level::new(), simd => blur.slab::<_, i32x16<_>, 1>(simd, rows, target)),
+            1 => dispatch!(Level::new(), simd => blur.slab::<_, (i64x8<_>, _), 1>(simd, rows, target)),
+            _ => dispatch!(Level::new(), simd => blur.slab::<_, (i64x8<_>, _), 2>(simd, rows, target)),
         }
     })
 }
@@ -89,102 +87,118 @@ impl Axis {
     /// The positions that a step reads. -1 and the length stand for all that lies beyond the source.
     #[inline(always)]
     fn taps(self, step: i64, start: i64) -> [i64; 6] {
-        let Self { width, last_width: last, .. } = self;
-        [0, width, 2 * width, last, last + width, last + 2 * width]
-            .map(|delay| (step - delay).max(start).min(self.length))
+        let Self { width, last_width: last, length, .. } = self;
+        let tap = |delay: i64| (step - delay).max(start).min(length);
+        [tap(0), tap(width), tap(2 * width), tap(last), tap(last + width), tap(last + 2 * width)]
     }
 }
 
-/// An integer that holds a channel times [`Axis::weight`].
-trait Sum: Copy + Default {
-    type Scale: Copy;
-    fn scale(weight: i64) -> Self::Scale;
-    fn of(number: i64) -> Self;
+/// A line of integers that each hold a channel times [`Axis::weight`].
+trait Sum<S: Simd>: Copy {
+    fn of(simd: S, numbers: i32x16<S>, factor: i64) -> Self;
     fn plus(self, other: Self) -> Self;
-    /// The rounded channel, in the low bits.
-    fn mean(self, scale: Self::Scale) -> u32;
+    /// Each lane times `scale`, rounded, in the low bits.
+    fn mean(self, simd: S, scale: f64) -> i32x16<S>;
 }
 
-macro_rules! sums {
-    ($($sum:ty, $float:ty;)*) => {$(
-        impl Sum for $sum {
-            type Scale = $float;
+impl<S: Simd> Sum<S> for i32x16<S> {
+    #[inline(always)]
+    fn of(_: S, numbers: i32x16<S>, factor: i64) -> Self {
+        numbers * factor as i32
+    }
 
-            fn scale(weight: i64) -> $float {
-                1.0 / weight as $float
-            }
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        self + other
+    }
 
-            #[inline(always)]
-            fn of(number: i64) -> Self {
-                number as Self
-            }
-
-            #[inline(always)]
-            fn plus(self, other: Self) -> Self {
-                self.wrapping_add(other)
-            }
-
-            #[inline(always)]
-            fn mean(self, scale: $float) -> u32 {
-                (self as $float * scale + 1.0 / <$float>::EPSILON).to_bits() as u32
-            }
-        }
-    )*};
+    #[inline(always)]
+    fn mean(self, _: S, scale: f64) -> i32x16<S> {
+        (self.to_float::<f32x16<S>>() * scale as f32 + 1.0 / f32::EPSILON).bitcast()
+    }
 }
 
-sums! {
-    i32, f32;
-    i64, f64;
+impl<S: Simd> Sum<S> for (i64x8<S>, i64x8<S>) {
+    #[inline(always)]
+    fn of(simd: S, numbers: i32x16<S>, factor: i64) -> Self {
+        let (low, high) = simd.widen_i32x16(numbers);
+        (low * factor, high * factor)
+    }
+
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        (self.0 + other.0, self.1 + other.1)
+    }
+
+    #[inline(always)]
+    fn mean(self, simd: S, scale: f64) -> i32x16<S> {
+        let low = simd.cvt_f64_i64x8(self.0) * scale + 1.0 / f64::EPSILON;
+        let high = simd.cvt_f64_i64x8(self.1) * scale + 1.0 / f64::EPSILON;
+        simd.narrow_i64x8(low.bitcast(), high.bitcast())
+    }
 }
 
 /// The three running sums of each channel of a line. A pixel has `WORDS` words, so a word has `4 / WORDS` channels.
 #[derive(Clone, Copy)]
-struct Sums<T, const WORDS: usize>([[[T; LANES]; 3]; 4]);
+struct Sums<T, const WORDS: usize>([[T; 3]; 4]);
 
-impl<T: Sum, const WORDS: usize> Sums<T, WORDS> {
+impl<T: Copy, const WORDS: usize> Sums<T, WORDS> {
     const CHANNELS: usize = 4 / WORDS;
-    const BITS: usize = 8 * WORDS;
-    const MASK: u32 = (1 << Self::BITS) - 1;
+    const BITS: u32 = 8 * WORDS as u32;
+    const MASK: i32 = (1 << Self::BITS) - 1;
 
     /// After a source that has always been `line`.
     #[inline(always)]
-    fn steady(line: &Line, weight: i64) -> Self {
-        let total = |channel: usize| {
-            line.map(|word| T::of(i64::from(word >> (channel % Self::CHANNELS * Self::BITS) & Self::MASK) * weight))
-        };
-        Self(from_fn(|channel| [[T::default(); LANES], [T::default(); LANES], total(channel)]))
+    fn steady<S: Simd>(simd: S, line: &Line, weight: i64) -> Self
+    where
+        T: Sum<S>,
+    {
+        let words: i32x16<S> = u32x16::load_array_ref(simd, line).bitcast();
+        let mut sums = [[T::of(simd, words, 0); 3]; 4];
+        for (sums, channel) in sums.iter_mut().zip(0..Self::CHANNELS as u32) {
+            sums[2] = T::of(simd, words >> (channel * Self::BITS) & Self::MASK, weight);
+        }
+        Self(sums)
     }
 
     #[inline(always)]
-    fn step(&mut self, taps: [&Line; 6]) {
+    fn add<S: Simd>(&mut self, simd: S, channel: usize, difference: i32x16<S>)
+    where
+        T: Sum<S>,
+    {
+        let [first, second, third] = &mut self.0[channel];
+        *first = first.plus(T::of(simd, difference, 1));
+        *second = second.plus(*first);
+        *third = third.plus(*second);
+    }
+
+    /// Takes one step, and gives the blurred line.
+    #[inline(always)]
+    fn step<S: Simd>(&mut self, simd: S, taps: [&Line; 6], scale: f64) -> Line
+    where
+        T: Sum<S>,
+    {
         // Every other channel at once, with room between them for the difference.
         let spaced = if WORDS == 1 { 0x00ff_00ff } else { 0xffff };
         for parity in 0..2 {
-            for lane in 0..LANES {
-                let [a, b, c, d, e, f] = taps.map(|line| line[lane] >> (parity * Self::BITS) & spaced);
-                let both = (a + c + 2 * e).wrapping_sub(2 * b + d + f).cast_signed();
-                let low = if WORDS == 1 { i32::from(both as i16) } else { both };
-                for (channel, difference) in
-                    [(parity, low), (parity + 2, (both - low) >> 16)].into_iter().take(2 / WORDS)
-                {
-                    let [first, second, third] = &mut self.0[channel];
-                    first[lane] = first[lane].plus(T::of(difference.into()));
-                    second[lane] = second[lane].plus(first[lane]);
-                    third[lane] = third[lane].plus(second[lane]);
-                }
+            let mut spread = [i32x16::splat(simd, 0); 6];
+            for (spread, line) in spread.iter_mut().zip(taps) {
+                *spread = (u32x16::load_array_ref(simd, line) >> (parity as u32 * Self::BITS) & spaced).bitcast();
+            }
+            let [a, b, c, d, e, f] = spread;
+            let both = a + c - d - f + ((e - b) << 1);
+            if WORDS == 1 {
+                self.add(simd, parity, both << 16 >> 16);
+                self.add(simd, parity + 2, (both + 0x8000) >> 16);
+            } else {
+                self.add(simd, parity, both);
             }
         }
-    }
-
-    #[inline(always)]
-    fn mean(&self, scale: T::Scale) -> Line {
-        let mut line = [0; LANES];
-        for channel in 0..Self::CHANNELS {
-            for (word, sum) in line.iter_mut().zip(self.0[channel][2]) {
-                *word |= (sum.mean(scale) & Self::MASK) << (channel * Self::BITS);
-            }
+        let mut line = i32x16::splat(simd, 0);
+        for (sums, channel) in self.0.iter().zip(0..Self::CHANNELS as u32) {
+            line |= (sums[2].mean(simd, scale) & Self::MASK) << (channel * Self::BITS);
         }
-        line
+        line.bitcast::<u32x16<S>>().to_array()
     }
 }
 
@@ -215,7 +229,7 @@ struct Blur<'a> {
 
 impl Blur<'_> {
     #[inline(always)]
-    fn slab<S: Simd, T: Sum, const WORDS: usize>(
+    fn slab<S: Simd, T: Sum<S>, const WORDS: usize>(
         &self,
         simd: S,
         rows: std::ops::Range<usize>,
@@ -231,11 +245,13 @@ impl Blur<'_> {
         // The last line overlaps the one before, rather than reaching past the row.
         let lefts: Vec<_> = (0..words).step_by(LANES).map(|left| left.min(nothing.len() - LANES)).collect();
         let start = down.start_for(rows.start);
-        let mut sums: Vec<_> =
-            lefts.iter().map(|&left| Sums::<T, WORDS>::steady(line(row(start), left), down.weight())).collect();
+        let mut sums = Vec::new();
+        for &left in &lefts {
+            sums.push(Sums::<T, WORDS>::steady(simd, line(row(start), left), down.weight()));
+        }
         // A line for each word of a row, with a pixel of what lies beyond at each end.
         let mut turned = vec![[0; LANES]; nothing.len() + 2 * WORDS];
-        let (scale, first) = (T::scale(down.weight()), down.step_for(rows.start));
+        let (scale, first) = (1.0 / down.weight() as f64, down.step_for(rows.start));
 
         let warm_up = (start + 1..first).step_by(LANES).map(|step| (step..first.min(step + LANES as i64), None));
         let bands = rows.clone().step_by(LANES).map(|top| (down.step_for(top)..down.step_for(top + LANES), Some(top)));
@@ -246,16 +262,12 @@ impl Blur<'_> {
             let taps: Vec<_> = steps.map(|step| down.taps(step, start).map(row)).collect();
             for (&left, kept) in lefts.iter().zip(&mut sums) {
                 let (mut sums, mut lines) = (*kept, [[0; LANES]; LANES]);
-                for (rows, blurred) in taps.iter().zip(&mut lines) {
-                    sums.step([
-                        line(rows[0], left),
-                        line(rows[1], left),
-                        line(rows[2], left),
-                        line(rows[3], left),
-                        line(rows[4], left),
-                        line(rows[5], left),
-                    ]);
-                    *blurred = sums.mean(scale);
+                for ([a, b, c, d, e, f], blurred) in taps.iter().zip(&mut lines) {
+                    *blurred = sums.step(
+                        simd,
+                        [line(a, left), line(b, left), line(c, left), line(d, left), line(e, left), line(f, left)],
+                        scale,
+                    );
                 }
                 *kept = sums;
                 if top.is_some() {
@@ -278,7 +290,7 @@ impl Blur<'_> {
 
     /// Blurs up to sixteen rows that lie on their side, and writes them upright.
     #[inline(always)]
-    fn across<S: Simd, T: Sum, const WORDS: usize>(
+    fn across<S: Simd, T: Sum<S>, const WORDS: usize>(
         &self,
         simd: S,
         turned: &mut [Line],
@@ -292,21 +304,22 @@ impl Blur<'_> {
         (pixels[0], pixels[last + 1]) =
             if self.edges == Edges::Repeat { (pixels[1], pixels[last]) } else { (nothing, nothing) };
 
-        let (start, scale, first) = (across.start_for(0), T::scale(across.weight()), across.step_for(0));
-        let mut sums: [Sums<T, WORDS>; WORDS] =
-            from_fn(|word| Sums::steady(&pixels[(start + 1) as usize][word], across.weight()));
+        let (start, scale, first) = (across.start_for(0), 1.0 / across.weight() as f64, across.step_for(0));
+        let steady = &pixels[(start + 1) as usize];
+        let mut sums = [Sums::<T, WORDS>::steady(simd, &steady[0], across.weight()); WORDS];
+        sums[WORDS - 1] = Sums::steady(simd, &steady[WORDS - 1], across.weight());
         let (mut lines, mut upright) = ([[0; LANES]; LANES], [[0; LANES]; LANES]);
         for step in first.min(start + 1)..across.step_for(self.size[0]) {
-            let [a, b, c, d, e, f] = across.taps(step, start).map(|position| &pixels[(position + 1) as usize]);
+            let taps = across.taps(step, start);
+            // Until the first output, the lines are written only to be overwritten.
+            let x = (step - first).max(0) as usize;
             for word in 0..WORDS {
-                sums[word].step([&a[word], &b[word], &c[word], &d[word], &e[word], &f[word]]);
-            }
-            let Ok(x) = usize::try_from(step - first) else { continue };
-            for word in 0..WORDS {
-                lines[(x * WORDS + word) % LANES] = sums[word].mean(scale);
+                let tap = |index: usize| &pixels[(taps[index] + 1) as usize][word];
+                lines[(x * WORDS + word) % LANES] =
+                    sums[word].step(simd, [tap(0), tap(1), tap(2), tap(3), tap(4), tap(5)], scale);
             }
             let end = (x + 1) * WORDS;
-            if end.is_multiple_of(LANES) || x + 1 == self.size[0] {
+            if step >= first && (end.is_multiple_of(LANES) || x + 1 == self.size[0]) {
                 transpose(simd, &lines, &mut upright);
                 let left = (end - 1) / LANES * LANES;
                 for (y, line) in upright.iter().enumerate().take(height) {

@@ -1,6 +1,7 @@
 //! A layer's memory, with the borders and mipmaps that sampling needs.
 
 use bytemuck::Pod;
+use lasur_graph::Words;
 use lasur_ir::{Depth, Plane, TextureLayout, Wrap};
 use rayon::prelude::*;
 
@@ -13,13 +14,13 @@ const MIN_ROWS: usize = 64;
 #[derive(Debug)]
 pub struct Texture {
     layout: TextureLayout,
-    words: Vec<u32>,
+    words: Words,
 }
 
 impl Texture {
     /// A transparent texture.
     pub fn new(layout: TextureLayout) -> Self {
-        Self { layout, words: vec![0; layout.words()] }
+        Self { layout, words: Words::zeroed(layout.words()) }
     }
 
     /// A texture with any contents, in the memory of `old` if that is about the right size.

@@ -79,16 +79,16 @@ pub struct Draw {
     pub input: Option<Node>,
 }
 
-/// What the rasteriser gives a fragment shader for each pixel.
+/// What the rasteriser gives a fragment program for each pixel. Each changes evenly over a triangle on the picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Interpolant {
-    /// This word of a vertex, interpolated in perspective.
-    Smooth(usize),
+    /// This word of a vertex, over its clip coordinate w.
+    OverW(usize),
     /// This word of the triangle's last vertex.
     Flat(usize),
-    /// The pixel's centre across the box.
+    /// The pixel's centre across the box, give or take a rounding.
     X,
-    /// The pixel's centre down the box.
+    /// The same, down the box.
     Y,
     /// Not zero if the triangle is clockwise on the picture.
     FrontFacing,

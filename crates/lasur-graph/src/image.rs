@@ -5,6 +5,8 @@ use std::sync::OnceLock;
 
 use lasur_ir::Depth;
 
+use crate::Words;
+
 /// The most pixels that a picture may have.
 pub const MAX_PIXELS: u64 = 512_000_000;
 
@@ -68,21 +70,22 @@ impl fmt::Display for Size {
 pub struct Image {
     size: Size,
     depth: Depth,
-    words: Vec<u32>,
+    words: Words,
     opaque: OnceLock<bool>,
 }
 
 impl Image {
     /// A transparent picture. Its memory is not touched until it is written.
     pub fn new(size: Size, depth: Depth) -> Self {
-        Self { size, depth, words: vec![0; size.pixels() * depth.words()], opaque: OnceLock::new() }
+        Self { size, depth, words: Words::zeroed(size.pixels() * depth.words()), opaque: OnceLock::new() }
     }
 
     /// An 8-bit picture whose pixel at `(x, y)` is `pixel(x, y)`.
     pub fn from_fn(size: Size, mut pixel: impl FnMut(u32, u32) -> [u8; 4]) -> Self {
         let places = (0..size.height).flat_map(|y| (0..size.width).map(move |x| (x, y)));
-        let words = places.map(|(x, y)| u32::from_ne_bytes(pixel(x, y))).collect();
-        Self { size, depth: Depth::Eight, words, opaque: OnceLock::new() }
+        let mut image = Self::new(size, Depth::Eight);
+        image.words.iter_mut().zip(places).for_each(|(word, (x, y))| *word = u32::from_ne_bytes(pixel(x, y)));
+        image
     }
 
     /// Its width and height.
@@ -152,7 +155,7 @@ impl Image {
 
 impl PartialEq for Image {
     fn eq(&self, other: &Self) -> bool {
-        (self.size, self.depth, &self.words) == (other.size, other.depth, &other.words)
+        (self.size, self.depth, self.words()) == (other.size, other.depth, other.words())
     }
 }
 

@@ -18,6 +18,7 @@ mod planner;
 mod recipe;
 mod rect;
 mod shader;
+mod words;
 
 pub use blend::{Blend, Equation, Factor, GlBlend, GlFunction};
 pub use blur::{Boxes, Edges, MAX_DEVIATION};
@@ -29,3 +30,4 @@ pub use plan::{Call, Layer, MAX_MESH_SIDE, MeshCalls, Pass, Plan, PlanError, Sou
 pub use recipe::Recipe;
 pub use rect::Rect;
 pub use shader::Optimised;
+pub use words::Words;

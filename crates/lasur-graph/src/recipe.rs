@@ -274,10 +274,15 @@ impl Writer<'_> {
     }
 
     fn surface(&self, fragment: &Fragment) -> Result<Vec<Value>, Limit> {
-        let b = self.b;
+        let (b, inverse_w) = (self.b, self.b.input(Type::Float, Rate::PIXEL));
         let (colour, discarded) =
             self.shade(fragment, (self.transparent(), self.uniforms()), |input, ty| match input {
                 Input::FrontFacing => b.not(b.iequal(b.input(Type::Int, Rate::PIXEL), 0)),
+                Input::InverseW => inverse_w,
+                Input::X | Input::Y => b.add(b.floor(b.input(ty, Rate::PIXEL)), 0.5),
+                Input::Varying { flat: false, .. } | Input::TexCoord(_) => {
+                    b.mul(b.input(ty, Rate::PIXEL), b.div(1.0, inverse_w))
+                }
                 Input::Depth => b.fma(b.input(ty, Rate::PIXEL), 0.5, 0.5),
                 _ => b.input(ty, Rate::PIXEL),
             })?;

@@ -23,6 +23,7 @@ impl Rect {
     }
 
     /// Its width and height.
+    #[inline]
     pub fn sides(self) -> [u32; 2] {
         [0, 1].map(|axis| (self.end[axis] - self.start[axis]).max(0).cast_unsigned())
     }
@@ -33,10 +34,12 @@ impl Rect {
     }
 
     /// Whether it has no pixels.
+    #[inline]
     pub fn is_empty(self) -> bool {
-        self.sides().contains(&0)
+        self.end[0] <= self.start[0] || self.end[1] <= self.start[1]
     }
 
+    #[inline]
     fn combine(self, other: Self, start: fn(i32, i32) -> i32, end: fn(i32, i32) -> i32) -> Self {
         Self {
             start: [0, 1].map(|axis| start(self.start[axis], other.start[axis]).clamp(-FAR, FAR)),
@@ -45,6 +48,7 @@ impl Rect {
     }
 
     /// The least region that holds both.
+    #[inline]
     pub fn union(self, other: Self) -> Self {
         match (self.is_empty(), other.is_empty()) {
             (true, _) => other,
@@ -54,11 +58,13 @@ impl Rect {
     }
 
     /// What both hold.
+    #[inline]
     pub fn intersect(self, other: Self) -> Self {
         self.combine(other, i32::max, i32::min)
     }
 
     /// The same region, further right and down.
+    #[inline]
     pub fn moved(self, by: [i32; 2]) -> Self {
         self.combine(Self { start: by, end: by }, i32::saturating_add, i32::saturating_add)
     }

@@ -52,16 +52,15 @@ impl Optimised {
             carried.extend(matches!(input, Input::Varying { .. } | Input::TexCoord(_)).then_some(input));
             Some(match input {
                 Input::Varying { flat: true, .. } => Interpolant::Flat(word),
-                Input::Varying { .. } | Input::TexCoord(_) => Interpolant::Smooth(word),
+                Input::Varying { .. } | Input::TexCoord(_) => Interpolant::OverW(word),
                 Input::X => Interpolant::X,
                 Input::Y => Interpolant::Y,
                 Input::FrontFacing => Interpolant::FrontFacing,
                 Input::Depth => Interpolant::Depth,
-                Input::InverseW => Interpolant::InverseW,
                 _ => return None,
             })
         });
-        let interpolants = interpolants.collect();
+        let interpolants = [Interpolant::InverseW].into_iter().chain(interpolants).collect();
         (carried, interpolants)
     }
 

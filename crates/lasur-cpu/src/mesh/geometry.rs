@@ -15,6 +15,9 @@ const NOT_FINITE: u8 = 1 << 6;
 /// How far past a pixel's edge a mesh may reach, in subpixels, without its bounds taking in the next.
 const TOLERANCE: i32 = SUBPIXELS / 16;
 
+/// Vertices or triangles that one thread takes at least.
+const MIN_BATCH: usize = 4096;
+
 /// A vertex on the picture, in pixels from the box's corner.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Point {
@@ -26,10 +29,13 @@ pub(super) struct Point {
     outside: u8,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Triangle {
     pub(super) corners: [u32; 3],
     /// The vertex that flat varyings come from, which clipping may have cut away.
     pub(super) provoking: u32,
+    /// What it may touch. If that is nothing, it is left out.
+    pub(super) pixels: Rect,
     pub(super) is_front: bool,
     /// Whether it may have an edge with no neighbour.
     pub(super) on_border: bool,
@@ -42,42 +48,52 @@ pub(crate) struct Geometry {
     pub(super) points: Vec<Point>,
     pub(super) triangles: Vec<Triangle>,
     pub(super) extent: Rect,
+    pub(super) detached: bool,
     half_size: [f32; 2],
+    /// The guard, in units of half the box.
+    guard: [f64; 2],
 }
 
 impl Geometry {
     pub(crate) fn new(mesh: &MeshCalls, words: Vec<u32>, vertex_words: usize) -> Self {
         let half_size = mesh.size.sides().map(|side| side as f32 / 2.0);
-        let [columns, rows] = mesh.grid.tiles;
-        let triangles = Vec::with_capacity(2 * columns as usize * rows as usize);
-        let mut geometry = Self { words, vertex_words, points: Vec::new(), triangles, extent: mesh.extent, half_size };
+        let (MeshGrid { tiles: [columns, rows], detached }, guard) =
+            (mesh.grid, half_size.map(|half| f64::from(GUARD / half)));
+        let (points, triangles) = (Vec::new(), Vec::new());
+        let mut geometry =
+            Self { words, vertex_words, points, triangles, extent: mesh.extent, detached, half_size, guard };
         let count = (geometry.words.len() / vertex_words) as u32;
         geometry.points =
-            (0..count).into_par_iter().with_min_len(4096).map(|vertex| geometry.project(vertex)).collect();
-        for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
-            let corner = |index: usize| match (MeshGrid::CORNERS[index], mesh.grid.detached) {
-                (_, true) => 6 * (row * columns + column) + index as u32,
+            (0..count).into_par_iter().with_min_len(MIN_BATCH).map(|vertex| geometry.project(vertex)).collect();
+        let triangles = (0..2 * columns * rows).into_par_iter().with_min_len(MIN_BATCH).map(|index| {
+            let (row, column) = (index / 2 / columns, index / 2 % columns);
+            let corner = |corner: u32| match (MeshGrid::CORNERS[(index % 2 * 3 + corner) as usize], detached) {
+                (_, true) => 3 * index + corner,
                 ([across, down], false) => (row + down) * (columns + 1) + column + across,
             };
-            let on_border = mesh.grid.detached || row == 0 || column == 0 || row + 1 == rows || column + 1 == columns;
-            geometry.add([0, 1, 2].map(corner), on_border);
-            geometry.add([3, 4, 5].map(corner), on_border);
+            let on_border = detached || row == 0 || column == 0 || row + 1 == rows || column + 1 == columns;
+            geometry.triangle([corner(0), corner(1), corner(2)], corner(2), on_border)
+        });
+        geometry.triangles = triangles.collect();
+        if geometry.points.iter().any(|point| point.outside != 0) {
+            std::mem::take(&mut geometry.triangles).into_iter().for_each(|triangle| geometry.add_clipped(triangle));
         }
         geometry
     }
 
-    pub(super) fn vertex(&self, vertex: u32) -> &[u32] {
-        &self.words[vertex as usize * self.vertex_words..][..self.vertex_words]
+    #[inline]
+    pub(super) fn float(&self, vertex: u32, word: usize) -> f32 {
+        f32::from_bits(self.words[vertex as usize * self.vertex_words + word])
     }
 
     fn position(&self, vertex: u32) -> [f32; 4] {
-        std::array::from_fn(|axis| f32::from_bits(self.vertex(vertex)[axis]))
+        std::array::from_fn(|axis| self.float(vertex, axis))
     }
 
     /// How far inside each clipping plane a vertex is: near, far, and the guard's four sides.
     fn distances(&self, vertex: u32) -> [f64; 6] {
         let [x, y, z, w] = self.position(vertex).map(f64::from);
-        let [across, down] = self.half_size.map(|half| w * f64::from(GUARD / half));
+        let [across, down] = self.guard.map(|guard| w * guard);
         [w + z, w - z, across + x, across - x, down + y, down - y]
     }
 
@@ -98,30 +114,35 @@ impl Geometry {
         }
     }
 
-    /// Twice the area in square subpixels, which is positive if the corners go clockwise.
-    fn area(&self, corners: [u32; 3]) -> i64 {
-        let [a, b, c] = corners.map(|corner| self.points[corner as usize].fixed.map(i64::from));
-        (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
-    }
-
-    fn push(&mut self, corners: [u32; 3], provoking: u32, on_border: bool) {
-        let area = self.area(corners);
-        if area != 0 && corners.iter().all(|&corner| self.points[corner as usize].inverse_w.is_finite()) {
-            self.triangles.push(Triangle { corners, provoking, is_front: area > 0, on_border });
+    /// The least and the greatest position of some corners along each axis, in subpixels.
+    fn span_of(&self, corners: [u32; 3]) -> Rect {
+        let [a, b, c] = corners.map(|corner| self.points[corner as usize].fixed);
+        Rect {
+            start: [0, 1].map(|axis| a[axis].min(b[axis]).min(c[axis])),
+            end: [0, 1].map(|axis| a[axis].max(b[axis]).max(c[axis])),
         }
     }
 
-    fn add(&mut self, corners: [u32; 3], on_border: bool) {
-        let [a, b, c] = corners.map(|corner| self.points[corner as usize].outside);
+    fn triangle(&self, corners: [u32; 3], provoking: u32, on_border: bool) -> Triangle {
+        let points = corners.map(|corner| &self.points[corner as usize]);
+        let [a, b, c] = points.map(|point| point.fixed.map(i64::from));
+        let area = (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0]);
+        let shows = area != 0 && points.iter().all(|point| point.inverse_w.is_finite());
+        let pixels = if shows { pixels_of(self.span_of(corners), 0) } else { Rect::default() };
+        Triangle { corners, provoking, pixels, is_front: area > 0, on_border }
+    }
+
+    fn add_clipped(&mut self, triangle: Triangle) {
+        let [a, b, c] = triangle.corners.map(|corner| self.points[corner as usize].outside);
         if a | b | c == 0 {
-            return self.push(corners, corners[2], on_border);
+            return self.triangles.push(triangle);
         }
         if a & b & c != 0 || (a | b | c) & NOT_FINITE != 0 {
             return;
         }
-        let polygon = (0..6).fold(corners.to_vec(), |polygon, plane| self.clip(&polygon, plane));
+        let polygon = (0..6).fold(triangle.corners.to_vec(), |polygon, plane| self.clip(&polygon, plane));
         for pair in polygon.windows(2).skip(1) {
-            self.push([polygon[0], pair[0], pair[1]], corners[2], true);
+            self.triangles.push(self.triangle([polygon[0], pair[0], pair[1]], triangle.provoking, true));
         }
     }
 
@@ -142,7 +163,7 @@ impl Geometry {
 
     fn between(&mut self, from: u32, to: u32, share: f64) -> u32 {
         for word in 0..self.vertex_words {
-            let [from, to] = [from, to].map(|vertex| f64::from(f32::from_bits(self.vertex(vertex)[word])));
+            let [from, to] = [from, to].map(|vertex| f64::from(self.float(vertex, word)));
             self.words.push(((from + share * (to - from)) as f32).to_bits());
         }
         let vertex = self.points.len() as u32;
@@ -150,20 +171,19 @@ impl Geometry {
         vertex
     }
 
-    /// A triangle's least and greatest fixed-point position along each axis.
-    pub(super) fn span_of(&self, triangle: &Triangle) -> [[i32; 2]; 2] {
-        let [a, b, c] = triangle.corners.map(|corner| self.points[corner as usize].fixed);
-        [i32::min, i32::max].map(|extreme| [0, 1].map(|axis| extreme(extreme(a[axis], b[axis]), c[axis])))
-    }
-
     /// The pixels that its triangles reach.
     pub(crate) fn bounds(&self) -> Rect {
-        let covered = self.triangles.iter().map(|triangle| {
-            let [least, greatest] = self.span_of(triangle);
-            let start = least.map(|fixed| (fixed + TOLERANCE).div_euclid(SUBPIXELS));
-            Rect { start, end: greatest.map(|fixed| (fixed - TOLERANCE).div_euclid(SUBPIXELS) + 1) }
-                .intersect(self.extent)
-        });
+        let showing = self.triangles.iter().filter(|triangle| !triangle.pixels.is_empty());
+        let covered =
+            showing.map(|triangle| pixels_of(self.span_of(triangle.corners), TOLERANCE).intersect(self.extent));
         covered.fold(Rect::default(), Rect::union)
+    }
+}
+
+/// The pixels that a span of subpixels reaches into by more than `tolerance`.
+fn pixels_of(span: Rect, tolerance: i32) -> Rect {
+    Rect {
+        start: span.start.map(|fixed| (fixed + tolerance).div_euclid(SUBPIXELS)),
+        end: span.end.map(|fixed| (fixed - tolerance - 1).div_euclid(SUBPIXELS) + 1),
     }
 }

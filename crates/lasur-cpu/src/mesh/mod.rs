@@ -1,16 +1,16 @@
 //! Draws a mesh: depth test LESS, source-over blending in the triangles' order, and an antialiased outline.
 //!
-//! Triangles are clipped and binned into tiles. Within a tile, their rows are laid end to end in a list, so that the
-//! fragment shader runs on full lanes however small they are. Its results are then blended back in order.
+//! Triangles are clipped and binned into tiles, and each tile is drawn when the pass that reads it gets there.
 
 mod geometry;
+mod in_place;
+mod list;
 mod spans;
 mod tile;
 
 use lasur_graph::{Interpolant, Rect};
 
 pub(crate) use self::geometry::Geometry;
-use self::geometry::SUBPIXELS;
 pub(crate) use self::tile::Tile;
 use crate::{Bound, Error};
 
@@ -27,13 +27,6 @@ struct Bin {
     /// Whether one faces backwards, and whether one faces forwards.
     facings: [bool; 2],
     has_border: bool,
-}
-
-impl Bin {
-    /// Where a mesh ends or folds over, pixels are partly covered. Elsewhere one sample is enough.
-    fn has_outline(&self) -> bool {
-        self.has_border || self.facings == [true; 2]
-    }
 }
 
 /// A mesh that is ready to be drawn, tile by tile.
@@ -57,26 +50,20 @@ impl<'a> Raster<'a> {
         origin: [i32; 2],
         picture: Rect,
     ) -> Result<Self, Error> {
-        const TILE: [i32; 2] = [TILE_WIDTH as i32, TILE_HEIGHT as i32];
         let visible = geometry.extent.moved(origin).intersect(picture);
         let tiles_across = (picture.end[0] as usize).div_ceil(TILE_WIDTH);
         let mut bins = vec![Bin::default(); tiles_across * (picture.end[1] as usize).div_ceil(TILE_HEIGHT)];
         let mut binned = 0;
         for (triangle, index) in geometry.triangles.iter().zip(0..) {
-            let [least, greatest] = geometry.span_of(triangle);
-            let pixels = Rect {
-                start: least.map(|fixed| fixed.div_euclid(SUBPIXELS)),
-                end: greatest.map(|fixed| fixed.div_euclid(SUBPIXELS) + 1),
-            };
-            let pixels = pixels.moved(origin).intersect(visible);
+            let pixels = triangle.pixels.moved(origin).intersect(visible);
             if pixels.is_empty() {
                 continue;
             }
-            let [columns, rows] = [0, 1].map(|axis| {
-                (pixels.start[axis] / TILE[axis]) as usize..=((pixels.end[axis] - 1) / TILE[axis]) as usize
-            });
-            for row in rows {
-                for bin in &mut bins[row * tiles_across..][columns.clone()] {
+            let tiles = |axis: usize, side: usize| {
+                pixels.start[axis] as usize / side..(pixels.end[axis] as usize).div_ceil(side)
+            };
+            for row in tiles(1, TILE_HEIGHT) {
+                for bin in &mut bins[row * tiles_across..][tiles(0, TILE_WIDTH)] {
                     bin.triangles.push(index);
                     bin.facings[usize::from(triangle.is_front)] = true;
                     bin.has_border |= triangle.on_border;

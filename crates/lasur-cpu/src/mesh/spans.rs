@@ -1,51 +1,57 @@
 //! Which pixels of a tile's rows a triangle covers.
 
+use fearless_simd::{f64x8, i32x16, prelude::*};
+
 use super::TILE_HEIGHT;
 use super::geometry::SUBPIXELS;
+
+const _: () = assert!(TILE_HEIGHT == 16, "a vector has a lane for each row");
 
 /// Where a pixel is sampled, in subpixels: at its centre, or at four places of a turned grid.
 pub(super) const CENTRE: [[i32; 2]; 1] = [[128, 128]];
 pub(super) const FOUR_SAMPLES: [[i32; 2]; 4] = [[96, 32], [224, 96], [32, 160], [160, 224]];
 
 /// For each row, the first covered pixel and the one after the last. A row with none may have them in either order.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Spans {
-    pub(super) starts: [u8; TILE_HEIGHT],
-    pub(super) ends: [u8; TILE_HEIGHT],
+#[derive(Clone, Copy)]
+pub(super) struct Spans<S: Simd> {
+    pub(super) starts: i32x16<S>,
+    pub(super) ends: i32x16<S>,
 }
 
-/// The spans of a clockwise triangle, whose corners are in subpixels from the tile's corner, within `columns`.
-///
-/// A sample on an edge belongs to the triangle on its right, or below it. Every number here is a whole one that a
-/// double holds, so the result is exact and two neighbours never both cover a sample, nor leave it out.
-#[inline(always)]
-pub(super) fn spans(corners: [[i32; 2]; 3], sample: [i32; 2], columns: [usize; 2]) -> Spans {
-    let [left, right] = columns.map(|column| column as f64);
-    let (mut starts, mut ends) = ([left; TILE_HEIGHT], [right; TILE_HEIGHT]);
-    for edge in 0..3 {
-        let [from, to] = [corners[edge], corners[(edge + 1) % 3]].map(|corner| corner.map(i64::from));
-        // The sample of pixel (x, y) is inside if `first + across * x + down * y` is not negative.
-        let (across, down) = (from[1] - to[1], to[0] - from[0]);
-        let owns_edge = across > 0 || (across == 0 && down > 0);
-        let at_sample = across * (i64::from(sample[0]) - from[0]) + down * (i64::from(sample[1]) - from[1]);
-        let first = (at_sample - i64::from(!owns_edge)).div_euclid(SUBPIXELS.into()) as f64;
-        // A level edge cuts off whole rows, as one that leans ever so slightly would.
-        let (run, down) = ((across.abs() as f64).max(1e-9), down as f64);
-        let first = if across == 0 { first + 0.5 } else { first };
-        for row in 0..TILE_HEIGHT {
-            let room = ((first + down * row as f64) / run).floor();
-            if across > 0 {
-                starts[row] = if -room > starts[row] { -room } else { starts[row] };
-            } else {
-                ends[row] = if room + 1.0 < ends[row] { room + 1.0 } else { ends[row] };
-            }
+impl<S: Simd> Spans<S> {
+    /// The spans of a clockwise triangle, whose corners are in subpixels from the tile's corner, within `limits`.
+    ///
+    /// A sample on an edge belongs to the triangle on its right, or below it. Doubles have bits to spare for all that
+    /// falls within a tile, so the result is exact and two neighbours never both cover a sample, nor leave it out.
+    #[inline(always)]
+    pub(super) fn of(simd: S, corners: [[i32; 2]; 3], sample: [i32; 2], limits: Self) -> Self {
+        let upper = f64x8::from_fn(simd, |row| row as f64);
+        let lower = upper + 8.0;
+        let mut spans = limits;
+        for edge in 0..3 {
+            let ([left, top], [right, bottom]) = (corners[edge], corners[(edge + 1) % 3]);
+            // The sample of pixel (x, y) is inside if `first + across * x + down * y` is not negative.
+            let (across, down) = (i64::from(top - bottom), i64::from(right - left));
+            let owns_edge = (across > 0) | ((across == 0) & (down > 0));
+            let at_sample = across * i64::from(sample[0] - left) + down * i64::from(sample[1] - top);
+            let first = ((at_sample - i64::from(!owns_edge)) >> SUBPIXELS.ilog2()) as f64 + 0.5;
+            // The half keeps each quotient off a whole number. A level edge then cuts off whole rows by its sign.
+            let (scale, down) = (1.0 / (across.abs() as f64 + 1e-20), down as f64);
+            let (upper, lower) = (((upper * down + first) * scale).floor(), ((lower * down + first) * scale).floor());
+            let room: i32x16<S> = simd.narrow_f64x8(upper, lower).max(-1e6).min(1e6).to_int();
+            let (nothing, from_left) = (i32x16::splat(simd, 1 << 20), -i32::from(across > 0));
+            spans.starts = spans.starts.max(-room & from_left);
+            spans.ends = spans.ends.min((room + 1) & !from_left | nothing & from_left);
         }
+        spans
     }
-    let mut spans = Spans::default();
-    let whole = |number: f64| (number + 1.0 / f64::EPSILON).to_bits() as u8;
-    for row in 0..TILE_HEIGHT {
-        spans.starts[row] = whole(if starts[row] < right { starts[row] } else { right });
-        spans.ends[row] = whole(if ends[row] > left { ends[row] } else { left });
+
+    /// For each row, a bit for each covered pixel of the sixteen from `left` on.
+    #[inline(always)]
+    pub(super) fn bits(self, simd: S, left: usize) -> i32x16<S> {
+        let one = i32x16::splat(simd, 1);
+        let before_start = (one << (self.starts - left as i32).max(0).min(16)) - 1;
+        let before_end = (one << (self.ends - left as i32).max(0).min(16)) - 1;
+        before_end & !before_start
     }
-    spans
 }

@@ -1,0 +1,193 @@
+//! Draws any tile: with overlaps, loose triangles or derivatives.
+//!
+//! The triangles' rows are laid end to end in a list, so that the fragment shader runs on full lanes however small
+//! they are. Its results are then tested and blended back in order.
+
+use fearless_simd::{f32x16, mask32x16, prelude::*};
+use lasur_ir::OverBudget;
+
+use super::geometry::Triangle;
+use super::spans::Spans;
+use super::tile::{CHUNK, Floats, Painter, TILE_PLANE, TILE_STRIDE, Tile, load, store};
+use super::{TILE_HEIGHT, TILE_WIDTH};
+
+/// The lanes in a row of the list, which is shaded whenever it might not hold another triangle.
+const LENGTH: usize = TILE_WIDTH * TILE_HEIGHT;
+const STRIDE: usize = LENGTH + 3 * CHUNK;
+
+/// A row of a triangle, as it lies in the list.
+#[derive(Clone, Copy)]
+struct Run {
+    /// Where it starts in a plane of the list, and in a plane of the tile.
+    in_list: u32,
+    in_tile: u32,
+    length: u8,
+    /// For each sample, the pixels of the run that are covered.
+    covered: [[u8; 2]; 4],
+}
+
+/// The list has as many rows as a group. The tile's rows go to them in turn, which keeps quads together.
+#[derive(Default)]
+pub(super) struct List {
+    /// How much of each row is in use.
+    used: [usize; lasur_jit::MAX_ROWS],
+    runs: Vec<Run>,
+    /// A plane for each channel that the shader gave, and then one for depth.
+    results: Floats,
+}
+
+impl Painter<'_> {
+    fn list_rows(&self) -> usize {
+        self.raster.fragment.program.pixels.rows
+    }
+
+    #[inline(always)]
+    pub(super) fn paint_by_list<S: Simd, const SAMPLES: usize>(
+        &self,
+        simd: S,
+        triangles: &[u32],
+        samples: [[i32; 2]; SAMPLES],
+        tile: &mut Tile,
+        scratch: &mut Vec<u32>,
+    ) -> Result<(), OverBudget> {
+        for (index, plane) in tile.colours.first(5 * SAMPLES * TILE_PLANE).chunks_mut(TILE_PLANE).enumerate() {
+            plane.fill(if index % 5 == 4 { 1.0 } else { 0.0 });
+        }
+        tile.list.used.fill(0);
+        tile.list.runs.clear();
+        for (index, &triangle) in triangles.iter().enumerate() {
+            self.append(simd, &self.raster.geometry.triangles[triangle as usize], samples, tile);
+            let longest = tile.list.used.into_iter().max().unwrap_or(0);
+            if longest > 0 && (index + 1 == triangles.len() || longest + LENGTH / self.list_rows() > LENGTH) {
+                self.shade_list(simd, longest, tile, scratch)?;
+                self.blend::<S, SAMPLES>(simd, tile);
+            }
+        }
+        let colours = tile.colours.first(5 * SAMPLES * TILE_PLANE);
+        for start in (0..4 * TILE_PLANE).step_by(CHUNK).filter(|_| SAMPLES > 1) {
+            let pair = load(simd, colours, start) + load(simd, colours, start + 5 * TILE_PLANE);
+            let other = load(simd, colours, start + 10 * TILE_PLANE) + load(simd, colours, start + 15 * TILE_PLANE);
+            store((pair + other) * 0.25, colours, start);
+        }
+        Ok(())
+    }
+
+    /// Adds a triangle's rows to the list.
+    #[inline(always)]
+    fn append<S: Simd, const SAMPLES: usize>(
+        &self,
+        simd: S,
+        triangle: &Triangle,
+        samples: [[i32; 2]; SAMPLES],
+        tile: &mut Tile,
+    ) {
+        let (placed, limits) = (self.place(triangle, &mut tile.gradients), self.limits(simd));
+        let mut covered = [limits; SAMPLES];
+        let mut reach = Spans { starts: limits.starts + TILE_WIDTH as i32, ends: limits.starts };
+        for sample in 0..SAMPLES {
+            let spans = Spans::of(simd, placed.clockwise, samples[sample], limits);
+            let some = spans.starts.simd_lt(spans.ends);
+            reach.starts = some.select(reach.starts.min(spans.starts), reach.starts);
+            reach.ends = some.select(reach.ends.max(spans.ends), reach.ends);
+            covered[sample] = spans;
+        }
+        // A partly covered pixel's centre may lie outside the triangle, where a sliver's depth runs wild.
+        let depths @ [a, b, c] = triangle.corners.map(|corner| self.raster.geometry.points[corner as usize].depth);
+        let (depth, nearest, furthest) = (placed.gradient(depths), a.min(b).min(c), a.max(b).max(c));
+
+        let (rows, lanes) = (self.list_rows(), f32x16::from_fn(simd, |lane| lane as f32));
+        let inputs = tile.inputs.first(tile.gradients.len() * rows * STRIDE);
+        let List { used, runs, results } = &mut tile.list;
+        let depths = &mut results.first(5 * rows * STRIDE)[4 * rows * STRIDE..];
+        // Derivatives need whole quads.
+        let odd = usize::from(self.raster.fragment.program.has_quads);
+        for y in placed.rows.start & !odd..(placed.rows.end + odd) & !odd {
+            let start = reach.starts[y].min(reach.starts[y ^ odd]) as usize & !odd;
+            let Some(length @ 1..) =
+                ((reach.ends[y].max(reach.ends[y ^ odd]) as usize + odd) & !odd).checked_sub(start)
+            else {
+                continue;
+            };
+            let row = y & (rows - 1);
+            let in_list = row * STRIDE + used[row];
+            used[row] += length;
+            let mut run = Run {
+                in_list: in_list as u32,
+                in_tile: (y * TILE_STRIDE + start) as u32,
+                length: length as u8,
+                covered: [[0; 2]; 4],
+            };
+            for (run, spans) in run.covered.iter_mut().zip(&covered) {
+                let within = |x: i32| (x - start as i32).clamp(0, length as i32) as u8;
+                *run = [within(spans.starts[y]), within(spans.ends[y])];
+            }
+            runs.push(run);
+            for done in (0..length).step_by(CHUNK) {
+                let (across, down) =
+                    (lanes + ((start + done) as f32 + placed.to_tile[0]), y as f32 + placed.to_tile[1]);
+                for (index, gradient) in tile.gradients.iter().enumerate() {
+                    store(gradient.at(simd, across, down), inputs, index * rows * STRIDE + in_list + done);
+                }
+                store(depth.at(simd, across, down).max_precise(nearest).min_precise(furthest), depths, in_list + done);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn shade_list<S: Simd>(
+        &self,
+        simd: S,
+        longest: usize,
+        tile: &mut Tile,
+        scratch: &mut Vec<u32>,
+    ) -> Result<(), OverBudget> {
+        let (List { used, runs, results }, rows) = (&mut tile.list, self.list_rows());
+        let length = longest.next_multiple_of(self.raster.fragment.program.pixels.lanes.max(CHUNK));
+        let inputs = tile.inputs.first(tile.gradients.len() * rows * STRIDE);
+        // Spare lanes repeat a real pixel, since a shader may never end on stale values.
+        for plane in inputs.chunks_mut(rows * STRIDE) {
+            let real = plane[runs[0].in_list as usize];
+            plane.chunks_mut(STRIDE).zip(*used).for_each(|(row, used)| row[used..length].fill(real));
+        }
+        let blocks = tile.blocks.first(4 * length * rows);
+        self.shade(inputs, [STRIDE, rows * STRIDE], length, blocks, scratch)?;
+        let results = results.first(4 * rows * STRIDE);
+        for (row, blocks) in blocks.chunks_exact(4 * length).enumerate() {
+            for x in (0..length).step_by(CHUNK) {
+                for channel in 0..4 {
+                    store(self.shaded(simd, blocks, x, channel), results, (channel * rows + row) * STRIDE + x);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Tests and blends the shaded runs in order, and empties the list.
+    #[inline(always)]
+    fn blend<S: Simd, const SAMPLES: usize>(&self, simd: S, tile: &mut Tile) {
+        let (List { used, runs, results }, plane) = (&mut tile.list, self.list_rows() * STRIDE);
+        let (results, colours) = (results.first(5 * plane), tile.colours.first(5 * SAMPLES * TILE_PLANE));
+        for run in runs.drain(..) {
+            for done in (0..usize::from(run.length)).step_by(CHUNK) {
+                let (in_list, in_tile) = (run.in_list as usize + done, run.in_tile as usize + done);
+                let (alpha, depth) =
+                    (load(simd, results, 3 * plane + in_list), load(simd, results, 4 * plane + in_list));
+                let uncovered = f32x16::splat(simd, 1.0) - alpha;
+                for (planes, [start, end]) in colours.chunks_exact_mut(5 * TILE_PLANE).zip(run.covered) {
+                    let before = |x: u8| (1u64 << usize::from(x).saturating_sub(done).min(CHUNK)) - 1;
+                    let behind = load(simd, planes, 4 * TILE_PLANE + in_tile);
+                    let drawn = mask32x16::from_bitmask(simd, before(end) & !before(start))
+                        & depth.simd_lt(behind)
+                        & alpha.simd_ge(0.0);
+                    store(drawn.select(depth, behind), planes, 4 * TILE_PLANE + in_tile);
+                    for channel in 0..4 {
+                        let old = load(simd, planes, channel * TILE_PLANE + in_tile);
+                        let new = load(simd, results, channel * plane + in_list) + old * uncovered;
+                        store(drawn.select(new, old), planes, channel * TILE_PLANE + in_tile);
+                    }
+                }
+            }
+        }
+        used.fill(0);
+    }
+}

@@ -1,0 +1,64 @@
+//! Zeroed memory for pixels.
+
+use std::ops::{Deref, DerefMut};
+
+/// Words that start as zero, and take no memory until they are written.
+///
+/// Large ones ask Linux for huge pages. A photo then takes some twenty page faults rather than twelve thousand, and
+/// reading it down a column does not miss the TLB at each row.
+#[derive(Debug)]
+pub struct Words(Memory);
+
+#[derive(Debug)]
+enum Memory {
+    Heap(Vec<u32>),
+    #[cfg(target_os = "linux")]
+    Mapped(memmap2::MmapMut),
+}
+
+impl Words {
+    /// So many zeros.
+    pub fn zeroed(length: usize) -> Self {
+        #[cfg(target_os = "linux")]
+        if length >= 1 << 20
+            && let Ok(pages) = memmap2::MmapMut::map_anon(4 * length)
+        {
+            // It is only advice, which a kernel without huge pages refuses.
+            pages.advise(memmap2::Advice::HugePage).ok();
+            return Self(Memory::Mapped(pages));
+        }
+        Self(Memory::Heap(vec![0; length]))
+    }
+}
+
+impl Deref for Words {
+    type Target = [u32];
+
+    #[inline]
+    fn deref(&self) -> &[u32] {
+        match &self.0 {
+            Memory::Heap(words) => words,
+            #[cfg(target_os = "linux")]
+            Memory::Mapped(pages) => bytemuck::cast_slice(pages),
+        }
+    }
+}
+
+impl DerefMut for Words {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [u32] {
+        match &mut self.0 {
+            Memory::Heap(words) => words,
+            #[cfg(target_os = "linux")]
+            Memory::Mapped(pages) => bytemuck::cast_slice_mut(pages),
+        }
+    }
+}
+
+impl Clone for Words {
+    fn clone(&self) -> Self {
+        let mut copy = Self::zeroed(self.len());
+        copy.copy_from_slice(self);
+        copy
+    }
+}
