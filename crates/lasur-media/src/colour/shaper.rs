@@ -17,7 +17,7 @@ const STEP: u32 = 1 << 8;
 const IDENTITY: [[f32; 3]; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
 
 /// From a sample to linear light, both from 0 to 1.
-type Curve = Box<dyn Fn(f32) -> f32>;
+type Curve = Box<dyn Fn(f32) -> f32 + Send>;
 
 pub(super) struct Shaper {
     curves: [Curve; 3],

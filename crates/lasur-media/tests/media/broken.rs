@@ -2,7 +2,7 @@
 
 use jpeg_encoder::ColorType;
 use lasur_graph::{Depth, Image};
-use lasur_media::{Format, decode, probe};
+use lasur_media::{AnimationDecoder, Format, decode, probe};
 use moxcms::ColorProfile;
 
 use crate::make::{self, Metadata, Tiff};
@@ -87,6 +87,10 @@ fn damage_never_panics() {
                 damaged.truncate(random.usize(..file.len()));
             }
             let info = probe(&damaged);
+            if let Ok(frames) = AnimationDecoder::new(damaged.as_slice().into()) {
+                let size = frames.info().size;
+                assert!(frames.flatten().all(|frame| frame.size() == size));
+            }
             if let Ok(image) = decode(&damaged) {
                 assert_eq!(info.map(|info| (info.size, info.depth)).unwrap(), (image.size(), image.depth()));
             }

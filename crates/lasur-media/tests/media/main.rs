@@ -1,5 +1,7 @@
 //! Tests of the public API, on files that `make` builds and those in `fixtures`.
 
+mod animation_in;
+mod animation_out;
 mod broken;
 mod colour;
 mod layouts;
@@ -9,6 +11,7 @@ mod resizing;
 mod writing;
 
 use lasur_graph::{Depth, Image, Size};
+use lasur_media::AnimationDecoder;
 
 const RED: [u8; 4] = [255, 0, 0, 255];
 const BLUE: [u8; 4] = [0, 0, 255, 255];
@@ -22,6 +25,14 @@ fn size(width: u32, height: u32) -> Size {
 
 fn fixture(name: &str) -> Vec<u8> {
     std::fs::read(format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+fn open(file: &[u8]) -> AnimationDecoder {
+    AnimationDecoder::new(file.into()).unwrap()
+}
+
+fn frames_of(file: &[u8]) -> Vec<Image> {
+    open(file).map(Result::unwrap).collect()
 }
 
 fn noise(size: Size, depth: Depth, is_opaque: bool) -> Image {

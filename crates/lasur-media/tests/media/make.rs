@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use jpeg_encoder::{ColorType, Encoder};
 use lasur_graph::Image;
-use lasur_media::{EncodeOptions, Format, encode};
+use lasur_media::{AnimationEncoder, EncodeOptions, Format, Plays, Seconds, encode};
 use tiff::tags::Tag;
 
 pub fn encoded(image: &Image, format: Format, quality: Option<u8>) -> Vec<u8> {
@@ -130,4 +130,17 @@ pub fn neutral_ink_profile() -> Vec<u8> {
     profile[8..24].copy_from_slice(b"\x02\x10\0\0prtrCMYKLab ");
     profile[36..40].copy_from_slice(b"acsp");
     [&profile[..], b"\0\0\0\x01A2B0\0\0\0\x90", &(table.len() as u32).to_be_bytes(), &table].concat()
+}
+
+/// An endless animation of evenly spaced frames, lossless where the format allows.
+pub fn animated(frames: &[Image], format: Format, duration: Seconds) -> Vec<u8> {
+    let frames: Vec<_> = frames.iter().map(|image| (image.clone(), duration)).collect();
+    animated_with(&frames, format, Plays::Forever, Some(100))
+}
+
+pub fn animated_with(frames: &[(Image, Seconds)], format: Format, plays: Plays, quality: Option<u8>) -> Vec<u8> {
+    let (size, count, options) = (frames[0].0.size(), frames.len() as u32, EncodeOptions { quality });
+    let mut encoder = AnimationEncoder::new(format, size, count, plays, &options, Vec::new()).unwrap();
+    frames.iter().for_each(|(image, duration)| encoder.write(image, *duration).unwrap());
+    encoder.finish().unwrap()
 }

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use super::palette::{CELLS, Points, WEIGHTS, cell, dot, minus, point};
 use super::{Colour, channels};
 
-/// How much the grain of a mix counts, beside the error of its mean.
-const GRAIN: f32 = 0.06;
+/// How much the contrast of a pair counts, beside the error of its mix. Without it, far colours show as specks.
+const GRAIN: f32 = 0.03;
 
 /// Marks a cell whose pair is known.
 const KNOWN: u32 = 1 << 16;
@@ -39,6 +39,12 @@ impl Fit {
     pub fn has_drifted_from(&self, first: &Self) -> bool {
         // The constants are the squares of half a level and of eight levels of grey.
         self.mean > 1.3 * first.mean + 7.0 || self.worst > 2.0 * first.worst + 1856.0 || 2 * self.used < first.used
+    }
+
+    /// Whether the difference would be plain to see.
+    pub fn is_far_worse_than(&self, other: &Self) -> bool {
+        // The constants are the squares of 2 and of 24 levels of grey.
+        self.mean > 3.0 * other.mean + 116.0 || self.worst > 2.0 * other.worst + 16_704.0
     }
 }
 
@@ -109,12 +115,10 @@ impl Ditherer {
         let error = dot(lack, lack);
         let far = self.points.cheapest(|entry| {
             let step = minus(entry, from);
-            let (along, length) = (dot(lack, step), dot(step, step));
-            let share = along / (length + 1.0);
-            let cost = error - share * along + GRAIN * along * (1.0 - share);
-            // Of entries that are no help the nearest is taken, since it may suit the cell's other colours.
-            let idle = if length > 0.0 { error + length } else { f32::MAX };
-            if along > 0.0 { cost.abs() } else { idle }
+            let (along, length) = (dot(lack, step).max(0.0), dot(step, step));
+            let cost = error - along * along / (length + 1.0) + GRAIN * length;
+            // An entry is no partner for itself: even one that is no help here may suit the cell's other colours.
+            if length > 0.0 { cost } else { f32::MAX }
         });
         KNOWN | (far as u32) << 8 | near as u32
     }

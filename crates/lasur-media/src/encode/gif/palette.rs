@@ -14,7 +14,7 @@ pub(super) const MOST_COLOURS: usize = 255;
 /// How much a difference in red, green and blue shows.
 pub(super) const WEIGHTS: [i32; 3] = [3, 4, 2];
 
-/// Rounds of k-means. More gain under 2% each.
+/// Rounds of k-means.
 const ROUNDS: usize = 2;
 
 /// An old palette that is moved to fit changes the screen less than a new one, so it may err by this much more.
@@ -90,19 +90,39 @@ impl Mass {
     }
 }
 
-/// A palette for `samples`, which are not empty. It holds the `kept` colours, or else is near to the `old` if it can.
-pub(super) fn choose(samples: &[Colour], kept: &[Colour], old: Option<&[Colour]>) -> Vec<Colour> {
+/// A palette for `samples`, which are not empty. It is near to the `old` one if it can be.
+pub(super) fn choose(samples: &[Colour], old: Option<&[Colour]>) -> Vec<Colour> {
+    let mut masses = masses(samples);
+    let fresh = split(&mut masses, MOST_COLOURS);
+    let (fresh, fresh_error) = refine(&masses, fresh);
+    let moved = old.map(|old| refine(&masses, old.to_vec()));
+    moved.filter(|(_, error)| *error <= LOYALTY * fresh_error).map_or(fresh, |(moved, _)| moved)
+}
+
+/// Fills the room in a palette with the colours that it lacks most.
+pub(super) fn extend(mut palette: Vec<Colour>, samples: &[Colour]) -> Vec<Colour> {
+    let points = Points::new(&palette);
+    let lack = |mass: Mass| {
+        let offset = minus(mass.mean(), points.get(points.nearest(mass.mean())));
+        (mass.mean(), dot(offset, offset))
+    };
+    let mut lacks: Vec<_> = masses(samples).into_iter().map(lack).collect();
+    while palette.len() < MOST_COLOURS {
+        let (farthest, _) = *lacks.iter().max_by(|a, b| a.1.total_cmp(&b.1)).expect("there are samples");
+        palette.push(colour(farthest));
+        for (point, lack) in &mut lacks {
+            *lack = lack.min(dot(minus(*point, farthest), minus(*point, farthest)));
+        }
+    }
+    palette
+}
+
+/// Joins the samples that share a cell, unless cells are too coarse for so narrow a range of colours.
+fn masses(samples: &[Colour]) -> Vec<Mass> {
     let mut sorted: Vec<_> = samples.iter().map(|&sample| (cell(sample) as u64) << 32 | u64::from(sample)).collect();
     sorted.sort_unstable();
-    let mut masses = gather(&sorted, 32);
-    if masses.len() < 4 * MOST_COLOURS {
-        // The cells are too coarse for so narrow a range of colours.
-        masses = gather(&sorted, 0);
-    }
-    let (fresh, fresh_error) = refine(&masses, split(&mut masses.clone(), MOST_COLOURS - kept.len()));
-    let moved = old.filter(|_| kept.is_empty()).map(|old| refine(&masses, old.to_vec()));
-    let chosen = moved.filter(|(_, error)| *error <= LOYALTY * fresh_error).map_or(fresh, |(moved, _)| moved);
-    [kept, &chosen].concat()
+    let by_cell = gather(&sorted, 32);
+    if by_cell.len() < 4 * MOST_COLOURS { gather(&sorted, 0) } else { by_cell }
 }
 
 /// Joins neighbours whose keys differ only in their lowest bits. The colour is a key's low half.

@@ -15,9 +15,6 @@ const SAMPLE_STEP: usize = 16;
 const FEWEST_SAMPLES: usize = 1 << 13;
 const MOST_SAMPLES: usize = 1 << 17;
 
-/// The most entries of a new palette that go to still pixels that must be drawn again.
-const MOST_KEPT: usize = 192;
-
 type Indices = FxHashMap<Colour, u8>;
 
 /// A frame. An index just past its palette leaves the screen as it is.
@@ -167,11 +164,16 @@ impl Screen {
         }
         let again = self.cleared.into_iter().flat_map(|_| self.needs(source, place));
         let again = again.filter_map(|(_, need)| if let Need::Again(colour) = need { Some(colour) } else { None });
-        let kept = distinct(again, MOST_KEPT).unwrap_or_default();
-        let old = self.ditherer.as_ref().map(|(ditherer, _)| ditherer.palette());
-        let ditherer = Ditherer::new(palette::choose(&samples, &kept, old));
-        let fit = ditherer.fit(&samples);
-        self.ditherer = Some((ditherer, fit));
+        let kept = distinct(again, MOST_COLOURS).filter(|kept| !kept.is_empty());
+        let fitted = |palette| {
+            let ditherer = Ditherer::new(palette);
+            let fit = ditherer.fit(&samples);
+            (ditherer, fit)
+        };
+        let free = fitted(palette::choose(&samples, self.ditherer.as_ref().map(|(old, _)| old.palette())));
+        // Still pixels that are drawn again keep their colours, unless that leaves too few for the rest.
+        let bound = kept.map(|kept| fitted(palette::extend(kept, &samples)));
+        self.ditherer = Some(bound.filter(|(_, fit)| !fit.is_far_worse_than(&free.1)).unwrap_or(free));
     }
 
     fn paint(&mut self, source: &[Colour], place: Rectangle, exact: Option<Vec<Colour>>) -> Drawn {
