@@ -8,7 +8,9 @@ need_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
 }
 
-need_python_tools() {
+# Mesa, the Python tools that drive it, and any further packages.
+need_peers() {
+  need_packages libegl1 libegl-dev libgl-dev libegl-mesa0 libgl1-mesa-dri "$@"
   python3 -c 'import ensurepip' 2>/dev/null || need_packages python3-venv
   [[ -d target/venv ]] || python3 -m venv target/venv
   target/venv/bin/pip install --quiet --disable-pip-version-check -r bench/requirements.txt

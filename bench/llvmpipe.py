@@ -86,7 +86,9 @@ class Mesh(Scene):
         steps = np.arange(tiles + 1, dtype="f4") / tiles
         u, v = (axis.ravel() for axis in np.meshgrid(steps, steps))
         attributes = {"a_position": [u - 0.5, v - 0.5, 0 * u, 0 * u + 1], "a_texCoord": [u, v]}
-        buffers = [(context.buffer(np.stack(parts, 1).tobytes()), f"{len(parts)}f", name) for name, parts in attributes.items()]
+        buffers = [
+            (context.buffer(np.stack(parts, 1).tobytes()), f"{len(parts)}f", name) for name, parts in attributes.items()
+        ]
         top_lefts = np.add.outer(np.arange(tiles) * (tiles + 1), np.arange(tiles))
         corners = np.add.outer(top_lefts, [0, 1, tiles + 2, 0, tiles + 2, tiles + 1]).astype("u4")
         self.geometry = context.vertex_array(self.program, buffers, context.buffer(corners.tobytes()), skip_errors=True)

@@ -1,0 +1,113 @@
+"""Holds the pictures of `lasur` against those of llvmpipe and Chromium."""
+
+import io
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image, ImageFilter
+
+import llvmpipe
+
+ROOT = Path(__file__).resolve().parents[1]
+LASUR = ROOT / "target/debug/lasur"
+PHOTO = Image.open(ROOT / "examples/lake.jpg")
+
+VERTEX = """
+attribute vec4 a_position; uniform mat4 u_projectionMatrix; varying vec2 uv;
+void main() { uv = a_position.xy + .5; vec4 p = a_position; %s; gl_Position = u_projectionMatrix * p; }
+"""
+FRAGMENT = """
+uniform sampler2D s_texture; varying vec2 uv;
+void main() { vec4 c = texture2D(s_texture, uv); %s; gl_FragColor = c; }
+"""
+MESHES = {
+    "waves": (40, "p.xy = .8 * p.xy + .04 * sin(11. * p.yx)", ""),
+    "tiny triangles": (200, "p.xy = .8 * p.xy + .04 * sin(11. * p.yx)", ""),
+    "perspective": (3, "p.w = 1.3 + p.x - .4 * p.y", ""),
+    "behind the eye": (16, "p = vec4(p.x, .2, 12000. * p.y + 7000., .35 - p.y)", ""),
+    "see-through roll": (
+        60,
+        "float a = 9. * uv.x, r = .15 + .25 * uv.x; p.xyz = vec3(r * sin(a), .6 * p.y + .2 * r * cos(a), 900. * r * cos(a))",
+        "c *= gl_FrontFacing ? .8 : .5; if (fract(5. * uv.y) < .1) discard",
+    ),
+}
+
+
+def lasur(*arguments):
+    done = subprocess.run([LASUR, "render", *arguments, "-o", "-"], stdout=subprocess.PIPE, check=True)
+    return Image.open(io.BytesIO(done.stdout)).convert("RGBA")
+
+
+def premultiplied(picture):
+    return np.asarray(picture.convert("RGBa")).astype(int)
+
+
+@pytest.fixture(scope="module")
+def context():
+    return llvmpipe.open_context(2)
+
+
+def both_meshes(context, folder, tiles, move, shade, mipmaps=False):
+    """llvmpipe's premultiplied picture, and ours."""
+    shaders = (folder / "mesh.vs", folder / "mesh.fs")
+    shaders[0].write_text(VERTEX % move)
+    shaders[1].write_text(FRAGMENT % shade)
+    photo = PHOTO.resize((640, 384))
+    photo.save(folder / "photo.png")
+    peer = llvmpipe.Mesh(context, shaders, photo, tiles)
+    if mipmaps:
+        peer.texture.build_mipmaps()
+    peer.draw({})
+    custom = f"custom(url('{shaders[0]}') url('{shaders[1]}'), {tiles}{', s_texture mipmap' * mipmaps})"
+    return peer.pixels().astype(int), premultiplied(lasur(folder / "photo.png", "-f", custom, "--bounds", "box"))
+
+
+def away_from_outlines(expected):
+    """llvmpipe does not antialias, so pixels beside a change of alpha are left out."""
+    alpha = Image.fromarray(expected[..., 3].astype(np.uint8))
+    return np.asarray(alpha.filter(ImageFilter.MinFilter())) == np.asarray(alpha.filter(ImageFilter.MaxFilter()))
+
+
+@pytest.mark.parametrize("name", MESHES)
+def test_a_deformed_mesh_is_llvmpipes(context, tmp_path, name):
+    expected, actual = both_meshes(context, tmp_path, *MESHES[name])
+    inside = away_from_outlines(expected)
+    assert (inside & (expected[..., 3] > 0)).mean() > 0.15
+    assert (abs(expected - actual).max(axis=2)[inside] <= 3).mean() > 0.999
+
+
+def test_a_tilted_face_takes_llvmpipes_mipmap_levels(context, tmp_path):
+    expected, actual = both_meshes(context, tmp_path, 24, "p.y *= .5; p.w = 1.8 - 2. * a_position.y", "", mipmaps=True)
+    drawn = away_from_outlines(expected) & (expected[..., 3] > 0)
+    assert drawn.sum() > 20_000
+    assert (abs(expected - actual).max(axis=2)[drawn] <= 4).mean() > 0.98
+
+
+def chromium(page, size):
+    shot = page.with_suffix(".png")
+    flags = ["--headless", "--disable-gpu", "--force-color-profile=srgb", "--default-background-color=00000000"]
+    flags += ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
+    flags += ["--hide-scrollbars", f"--user-data-dir={page.parent / 'profile'}", "--window-size=900,800"]
+    flags += ["--no-sandbox"] * (os.geteuid() == 0)
+    subprocess.run(["chromium", *flags, f"--screenshot={shot}", page.as_uri()], check=True, capture_output=True)
+    return Image.open(shot).convert("RGBA").crop((0, 0, *size))
+
+
+def test_a_large_bake_looks_like_chromiums_small_preview(tmp_path):
+    chain = "sepia(.4) blur(3px) drop-shadow(12px 9px 6px #209a)"
+    large = Image.new("RGBA", (4000, 2400))
+    large.paste(PHOTO.resize((3200, 1800)), (300, 200))
+    large.save(tmp_path / "large.png", compress_level=1)
+    large.resize((600, 360), Image.Resampling.BOX).save(tmp_path / "small.png")
+    (tmp_path / "preview.html").write_text(f"<body style='margin: 0'><img src='small.png' style='filter: {chain}'>")
+    preview = premultiplied(chromium(tmp_path / "preview.html", (600, 360)))
+
+    def difference(*options):
+        baked = lasur(tmp_path / "large.png", "-f", chain, "--bounds", "box", *options)
+        return abs(premultiplied(baked.resize((600, 360), Image.Resampling.BOX)) - preview)
+
+    assert difference("--css-width", "600").max() <= 6
+    assert difference().max() > 60
