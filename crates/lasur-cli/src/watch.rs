@@ -20,7 +20,8 @@ const STEPS: u64 = 10_000;
 fn hang_up() -> Option<i32> {
     const SIGHUP: i32 = 1;
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let ignored = u128::from_str_radix(status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?.trim(), 16).ok()?;
+    let ignored =
+        u128::from_str_radix(status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?.trim(), 16).ok()?;
     (ignored & 1 << (SIGHUP - 1) == 0).then_some(SIGHUP)
 }
 

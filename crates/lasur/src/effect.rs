@@ -174,3 +174,18 @@ impl Loader<'_> {
         self.shader(index).map(|_| index)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{Access, Filter, LoadOptions, Style};
+
+    #[test]
+    fn a_file_is_compiled_once_however_it_is_named() {
+        let access = Access::default().with_file("a.vs", "void main() { gl_Position = vec4(1); }");
+        let [filter, to] = ["custom(url(a.vs), 4)", "custom(url(./a.vs) none, 8)"].map(|text| Some(text.into()));
+        let filter =
+            Filter::styled(&Style { filter, to, ..Style::default() }, &LoadOptions { access, ..Default::default() });
+        let [from, to] = &filter.unwrap().effects.written[..] else { panic!("there are two functions") };
+        assert!(from.has_code_of(to));
+    }
+}

@@ -34,8 +34,15 @@ pub(crate) fn prepare(renderer: &Renderer, mut job: Job) -> Result<Render, Error
     let size = size.resolve(natural_size(&source, None)?)?;
     let viewport = Viewport { size, scale: scale.resolve(size)? };
 
-    let mut scene =
-        Scene { schedule, fit, wanted: Wanted::default(), reels: Vec::new(), warnings: Vec::new(), lacks: HashSet::new(), errors: Vec::new() };
+    let mut scene = Scene {
+        schedule,
+        fit,
+        wanted: Wanted::default(),
+        reels: Vec::new(),
+        warnings: Vec::new(),
+        lacks: HashSet::new(),
+        errors: Vec::new(),
+    };
     let chain = Chain::new(source, filter, viewport, alpha, &mut scene);
     let layers = layers.into_iter().map(|layer| scene.layer(layer, viewport)).collect::<Result<_, _>>()?;
     if let Some(Background::Picture(picture)) = &background {

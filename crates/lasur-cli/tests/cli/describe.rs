@@ -30,6 +30,7 @@ fn check_goes_on_after_a_mistake_and_gives_it_as_json() {
         "ok": false,
         "shaders": [{
             "name": "gain.frag",
+            "stage": "fragment",
             "dialect": "plain",
             "parameters": [
                 { "name": "amount", "type": "float", "default": [0.5], "supplied": null, "read": true },
@@ -56,7 +57,8 @@ fn info_tells_the_kind_and_the_upright_size() {
     let expected =
         "kind: image\nformat: jpeg\nwidth: 20\nheight: 40\nbits: 8\nalpha: false\ncolour space: sRGB\nframes: 1\n";
     assert_eq!(place.feed("info -", photo).text(), expected);
-    let expected = json!({ "kind": "shader", "dialect": "shadertoy", "ok": true, "diagnostics": [] });
+    let expected =
+        json!({ "kind": "shader", "stage": "fragment", "dialect": "shadertoy", "ok": true, "diagnostics": [] });
     assert_eq!(parsed(&place.run("info clock.frag --json")), (0, expected));
 }
 

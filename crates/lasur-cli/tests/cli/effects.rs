@@ -24,7 +24,8 @@ fn a_transition_makes_an_animation_that_reads_back() {
 fn a_style_sheet_is_hovered_and_checked() {
     let place = Place::new();
     place.write("site/flat.vert", FLAT);
-    let rules = ".card { filter: custom(flat); transition: filter 1s linear } .card:hover { filter: custom(flat) invert(1) }";
+    let rules =
+        ".card { filter: custom(flat); transition: filter 1s linear } .card:hover { filter: custom(flat) invert(1) }";
     place.write("site/a.css", &format!("@filter flat {{ src: url(flat.vert) }} {rules}"));
     let frames = place.run(&format!("render red.png --css site/a.css --hover .card --fps 5 {RAW}")).data();
     assert_eq!(reds(&frames), [255, 204, 153, 102, 51]);
@@ -39,7 +40,10 @@ fn a_style_sheet_is_hovered_and_checked() {
 fn scale_bounds_and_background_shape_the_result() {
     let place = Place::new();
     let shadowed = |options: &str| place.run(&format!("render red.png -f 'drop-shadow(1px 0)' {options} {RAW}")).data();
-    assert_eq!(["", "--scale 2", "--css-width 1", "--bounds box"].map(|options| shadowed(options).len() / 4), [3, 4, 4, 2]);
+    assert_eq!(
+        ["", "--scale 2", "--css-width 1", "--bounds box"].map(|options| shadowed(options).len() / 4),
+        [3, 4, 4, 2]
+    );
     assert_eq!(shadowed("--background 'rgb(0 0 255 / 1.0)' --blend screen")[..4], [255, 0, 255, 255]);
     assert_eq!(shadowed("--background red.png --blend difference")[4..], [0, 0, 0, 255, 255, 0, 0, 255]);
 }
@@ -47,7 +51,9 @@ fn scale_bounds_and_background_shape_the_result() {
 #[test]
 fn options_that_need_another_are_wrong_calls() {
     let place = Place::new();
-    for options in ["--easing linear", "--hover", "--blend hue", "--scale 0", "--scale 2 --css-width 9", "--background rde"] {
+    for options in
+        ["--easing linear", "--hover", "--blend hue", "--scale 0", "--scale 2 --css-width 9", "--background rde"]
+    {
         assert_eq!(place.run(&format!("render red.png -o a.png {options}")).status, 2, "{options}");
     }
     assert_eq!(place.run("render red.png -o a.png --background missing.png").status, 1);

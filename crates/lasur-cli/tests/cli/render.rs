@@ -50,7 +50,7 @@ fn an_include_may_read_below_the_working_folder_or_a_root() {
 #[test]
 fn verbose_names_the_back_end() {
     let said = Place::new().run("render red.png -o a.png --verbose --backend portable --threads 1").stderr;
-    assert!(said.starts_with("back end: portable, threads: 1\nsize: 2x1, frames: 1, took: "), "{said}");
+    assert!(said.starts_with("back end: portable, threads: 1\nsize: 2x1, input at: 0,0, frames: 1, took: "), "{said}");
 }
 
 #[test]

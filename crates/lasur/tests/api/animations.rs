@@ -25,7 +25,8 @@ fn traffic_light() -> Job {
 
 fn played(job: Job, format: Format, plays: Option<u32>) -> AnimationDecoder {
     let mut file = Vec::new();
-    ok(prepare(job).save(ok(Output::stream(&mut file, &OutputOptions { format: Some(format), quality: Some(100), plays }))));
+    ok(prepare(job)
+        .save(ok(Output::stream(&mut file, &OutputOptions { format: Some(format), quality: Some(100), plays }))));
     AnimationDecoder::new(file.into()).unwrap()
 }
 
@@ -84,18 +85,25 @@ fn a_gif_with_no_delay_to_speak_of_plays_at_ten_frames_a_second() {
 
 #[test]
 fn a_filter_sees_the_time_of_each_frame() {
-    let clock = ok(custom("custom(url(a.frag))", "void mainImage(out vec4 c, vec2 p) { c = vec4(iTime * 100., iFrame, 0, 0) / 255.; }"));
+    let clock = ok(custom(
+        "custom(url(a.frag))",
+        "void mainImage(out vec4 c, vec2 p) { c = vec4(iTime * 100., iFrame, 0, 0) / 255.; }",
+    ));
     assert_eq!(firsts(Job { filter: clock, ..traffic_light() }), [BLACK, [10, 1, 0, 255], [50, 2, 0, 255]]);
-    let fading = Job { filter: styled(&moving("opacity(1)", "opacity(.4)"), &[]), ..traffic_light() };
-    assert_eq!(Vec::from_iter(firsts(fading).iter().map(|pixel| pixel[3])), [255, 230, 128]);
+    let fading = Job { filter: styled(&moving("opacity(1)", "opacity(.52)"), &[]), ..traffic_light() };
+    assert_eq!(Vec::from_iter(firsts(fading).iter().map(|pixel| pixel[3])), [255, 235, 153]);
 }
 
 #[test]
 fn timing_resamples_an_animation_which_repeats_and_then_rests() {
-    let timing = Timing { time: ok(".4s".parse()), fps: Some(ok("10".parse())), frames: Some(10), ..Default::default() };
+    let timing =
+        Timing { time: ok(".4s".parse()), fps: Some(ok("10".parse())), frames: Some(10), ..Default::default() };
     let expected = [GREEN, BLUE, RED, GREEN, GREEN, GREEN, GREEN, BLUE, BLUE, BLUE];
     assert_eq!(firsts(Job { timing, ..traffic_light() }), expected);
-    assert_eq!(firsts(Job { timing: Timing { range: ok("2..".parse()), ..Default::default() }, ..traffic_light() }), [BLUE]);
+    assert_eq!(
+        firsts(Job { timing: Timing { range: ok("2..".parse()), ..Default::default() }, ..traffic_light() }),
+        [BLUE]
+    );
 }
 
 #[test]

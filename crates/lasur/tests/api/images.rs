@@ -83,9 +83,12 @@ fn sixteen_bits_are_kept_where_the_format_has_them() {
 }
 
 #[test]
-fn an_animation_says_that_only_its_first_frame_is_read() {
-    let said = warnings(Job::new(fixture("animated.gif")));
-    assert!(matches!(&said[..], [only] if only.contains("animated.gif`: only the first of its")), "{said:?}");
+fn an_animated_texture_or_background_says_that_only_its_first_frame_is_read() {
+    let texture = shader_job("void main() { gl_FragColor = texture2D(uTexture, vUV); }", "2x2");
+    let background = Job { background: Some(fixture("animated.gif").into()), ..Job::new(flag()) };
+    for said in [texture.set("uTexture", fixture("animated.gif")), background].map(warnings) {
+        assert!(matches!(&said[..], [only] if only.contains("animated.gif`: only the first of its")), "{said:?}");
+    }
 }
 
 #[test]

@@ -79,7 +79,8 @@ fn mix_blends_the_element_as_the_backdrop() {
 
 #[test]
 fn a_rule_gives_shaders_geometry_and_parameters() {
-    let sheet = "@filter lift { src: url(move.vs) format('x-shader/x-vertex'), url(tint.fs) format('x-shader/x-fragment');
+    let sheet =
+        "@filter lift { src: url(move.vs) format('x-shader/x-vertex'), url(tint.fs) format('x-shader/x-fragment');
         geometry: grid(2 2 detached); mix: screen; parameters: tint lime, by .25 0 }
         @filter bare { src: url(move.vs); mix: normal }";
     let named = |filter| {
@@ -118,7 +119,9 @@ fn bounds_grow_only_if_the_mesh_leaves_its_box() {
 
 #[test]
 fn stray_vertices_neither_hang_nor_blow_up_the_bounds() {
-    for fraction in ["top 0, bottom 0", "top 1, bottom 0", "top -1, bottom 0", "top 1e30, bottom 1", "top 1e5, bottom 1"] {
+    for fraction in
+        ["top 0, bottom 0", "top 1, bottom 0", "top -1, bottom 0", "top 1e30, bottom 1", "top 1e5, bottom 1"]
+    {
         let image = render(through(flat(RED), &format!("custom(url(stray.vs), 4 4, {fraction})")));
         assert!(image.size().width() <= 48 && image.size().height() == 16, "{fraction}: {}", image.size());
         assert!(row(&image, 8).iter().filter(|&&pixel| pixel == RED).count() >= 12, "{fraction}");
@@ -133,9 +136,17 @@ fn mistakes_are_named_with_their_places() {
     assert!(says.contains("1024") && at == "2000", "{says} at {at}");
     for (filter, says, at) in [
         ("custom(url(move.vs), by red)", "`by` has the type `vec2`, and cannot take a colour", "by"),
-        ("custom(url(move.vs), by scale(2))", "`by` has the type `vec2`, and cannot take a transform, which is a `mat4`", "by"),
+        (
+            "custom(url(move.vs), by scale(2))",
+            "`by` has the type `vec2`, and cannot take a transform, which is a `mat4`",
+            "by",
+        ),
         ("custom(url(move.vs) url(tint.fs), hue 1)", "neither `move.vs` nor `tint.fs` has a uniform `hue`", "hue"),
-        ("custom(none url(move.vs))", "`move.vs` is a vertex shader, but a fragment shader is needed here", "gl_Position"),
+        (
+            "custom(none url(move.vs))",
+            "`move.vs` is a vertex shader, but a fragment shader is needed here",
+            "gl_Position",
+        ),
     ] {
         assert_eq!(mistake(filter), (says.into(), at.into()));
     }

@@ -5,11 +5,20 @@ use lasur::*;
 use crate::support::*;
 
 const FILES: &[(&str, &str)] = &[
-    ("level.fs", "uniform float amount; // = 1.0\nuniform int steps; // = 0\nvoid main() { gl_FragColor = vec4(amount, float(steps) / 255., 0, 1); }"),
+    (
+        "level.fs",
+        "uniform float amount; // = 1.0\nuniform int steps; // = 0\nvoid main() { gl_FragColor = vec4(amount, float(steps) / 255., 0, 1); }",
+    ),
     ("blue.fs", "void main() { gl_FragColor = vec4(0, 0, 1, 1); }"),
-    ("map.fs", "uniform sampler2D map; uniform float gain; void main() { gl_FragColor = texture2D(map, vec2(.5)) * vec4(vec3(gain), 1); }"),
-    ("turn.vs", "attribute vec4 a_position; uniform mat4 u_projectionMatrix, transform;
-        void main() { gl_Position = u_projectionMatrix * transform * a_position; }"),
+    (
+        "map.fs",
+        "uniform sampler2D map; uniform float gain; void main() { gl_FragColor = texture2D(map, vec2(.5)) * vec4(vec3(gain), 1); }",
+    ),
+    (
+        "turn.vs",
+        "attribute vec4 a_position; uniform mat4 u_projectionMatrix, transform;
+        void main() { gl_Position = u_projectionMatrix * transform * a_position; }",
+    ),
 ];
 
 /// Black, at five frames a second.
@@ -30,8 +39,8 @@ fn sheet(text: &str) -> Style {
 fn a_transition_runs_from_time_zero_to_the_duration() {
     let job = job(&moving("none", "invert(1)"));
     assert_eq!(channel(job.clone(), 0), [0, 51, 102, 153, 204]);
-    let timing = Timing { time: ok("1.6s".parse()), duration: Some(ok("2s".parse())), frames: Some(4), ..job.timing };
-    assert_eq!(channel(Job { timing, ..job }, 0), [204, 230, 255, 255]);
+    let timing = Timing { time: ok("1.3s".parse()), duration: Some(ok("2s".parse())), frames: Some(6), ..job.timing };
+    assert_eq!(channel(Job { timing, ..job }, 0), [166, 191, 217, 242, 255, 255]);
 }
 
 #[test]
@@ -58,7 +67,8 @@ fn against_none_a_shader_grows_by_its_amount_or_fades_in() {
 #[test]
 fn a_texture_changes_half_way_while_numbers_move() {
     let access = access(FILES).with_file("red.png", png(flat(RED))).with_file("green.png", png(flat(GREEN)));
-    let style = moving("custom(url(map.fs), map url(red.png), gain 1)", "custom(url(map.fs), map url(green.png), gain 0)");
+    let style =
+        moving("custom(url(map.fs), map url(red.png), gain 1)", "custom(url(map.fs), map url(green.png), gain 0)");
     let filter = ok(Filter::styled(&style, &LoadOptions { access, ..Default::default() }));
     let job = Job { filter, ..job(&Style::default()) };
     assert_eq!([channel(job.clone(), 0), channel(job, 1)], [[255, 204, 153, 0, 0], [0, 0, 0, 102, 51]]);

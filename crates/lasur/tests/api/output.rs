@@ -45,9 +45,9 @@ fn other_percent_signs_are_part_of_the_name() {
 }
 
 #[test]
-fn only_raw_frames_share_a_file() {
+fn raw_frames_share_a_file_and_stills_do_not() {
     let folder = Folder::new();
-    assert_eq!(message(&save(counting(2), &folder, "a.png").unwrap_err()), "one PNG file cannot hold 2 frames");
+    assert_eq!(message(&save(counting(2), &folder, "a.tif").unwrap_err()), "one TIFF file cannot hold 2 frames");
     ok(save(counting(2), &folder, "a.rgba"));
     assert_eq!((folder.names(), folder.read("a.rgba")), (vec!["a.rgba".into()], [BLACK, [1, 1, 1, 255]].concat()));
 }
@@ -76,7 +76,7 @@ fn the_output_is_checked_before_anything_is_rendered() {
         ("a.webp", ErrorKind::Output, "at most 16383 pixels"),
         ("missing/a.png", ErrorKind::Output, "there is no folder"),
         ("", ErrorKind::Output, "it is a folder"),
-        ("a.gif", ErrorKind::Usage, "`gif` is not a format that is written"),
+        ("a.bmp", ErrorKind::Usage, "`bmp` is not a format that is written"),
         ("a", ErrorKind::Usage, "has no extension"),
     ] {
         let error = save(wide.clone(), &folder, name).unwrap_err();
@@ -95,7 +95,8 @@ fn the_input_may_be_the_output() {
 
 #[test]
 fn quality_is_checked() {
-    let output = |format, quality| Output::stream(Vec::new(), &OutputOptions { format, quality: Some(quality), plays: None });
+    let output =
+        |format, quality| Output::stream(Vec::new(), &OutputOptions { format, quality: Some(quality), plays: None });
     assert_eq!(output(Some(Format::JPEG), 0).unwrap_err().kind(), ErrorKind::Usage);
     assert_eq!([Some(Format::WEBP), None].map(|format| ok(output(format, 50)).warnings().len()), [0, 1]);
 }
