@@ -39,7 +39,7 @@ impl Film {
 
     /// It repeats as often as its file says, and rests before and after.
     fn frame_at(&self, time: Fraction) -> u32 {
-        let time = time.max(Fraction::ZERO);
+        let time = bounded(time.max(Fraction::ZERO));
         let played = (time / self.length()).floor();
         if matches!(self.plays, Plays::Times(plays) if played.to_integer() >= plays.get().into()) {
             return self.frames() - 1;
@@ -49,7 +49,7 @@ impl Film {
     }
 }
 
-/// Delays of ever new denominators would overflow their sum, so past a point it is kept to the nanosecond.
+/// Arithmetic on ever new denominators would overflow, so past a point a time is kept to the nanosecond.
 fn bounded(time: Fraction) -> Fraction {
     const FINEST: i128 = 1_000_000_000;
     if *time.denom() > FINEST { (time * FINEST).round() / FINEST } else { time }
