@@ -4,9 +4,11 @@ use std::cell::{Ref, RefCell};
 
 use rustc_hash::FxHashMap;
 
+use crate::analysis::size;
 use crate::{Args, Exit, Input, Inst, Label, Loop, Op, Operand, Program, Rate, Stmt, Test, Type, Value, Variable};
 
-/// The most operations that a shader may have after inlining. Each element of an array counts as one.
+/// The most operations that a shader may have after inlining. A built-in function counts as those that it is made of,
+/// and an array as its elements.
 pub const MAX_OPERATIONS: usize = 2_000_000;
 
 /// How deep ifs, blocks and loops may nest after inlining.
@@ -122,25 +124,29 @@ impl State {
 
     fn insert(&mut self, inst: Inst) -> Value {
         if !inst.op.is_pure() {
-            // A load is not an operation of the shader's own: most turn into nothing.
-            self.operations -= usize::from(matches!(inst.op, Op::Load(_)) && self.operations > 0);
-            let value = self.new_value(inst, self.open.len() - 1);
-            self.push(Stmt::Define(value));
-            return value;
+            return self.define(inst, self.open.len() - 1);
         }
         if let Some(&value) = self.known.get(&inst)
             && self.depth_of(value).is_some()
         {
             return value;
         }
-        let floats = inst.op.floats();
-        let depth = if floats { 0 } else { self.home(&inst) };
-        let value = self.new_value(inst.clone(), depth);
-        if !floats && !self.open[depth].unreachable {
-            self.operations += 1 + inst.args.len() / 4;
+        let value = if inst.op.floats() {
+            self.new_value(inst.clone(), 0)
+        } else {
+            let depth = self.home(&inst);
+            self.define(inst.clone(), depth)
+        };
+        self.known.insert(inst, value);
+        value
+    }
+
+    fn define(&mut self, inst: Inst, depth: usize) -> Value {
+        self.operations += size(&inst);
+        let value = self.new_value(inst, depth);
+        if !self.open[depth].unreachable {
             self.open[depth].body.push(Stmt::Define(value));
         }
-        self.known.insert(inst, value);
         value
     }
 

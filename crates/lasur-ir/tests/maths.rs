@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use lasur_ir::Compound::{self, *};
 use lasur_ir::Primitive::{IShr, Max, Min, Round, Shl, ToInt, UShr};
-use lasur_ir::{Builder, Op};
+use lasur_ir::{Builder, Limit, Op, Rate, Type, interpret, optimise};
 
 const INFINITY: f32 = f32::INFINITY;
 const NAN: f32 = f32::NAN;
@@ -178,4 +178,22 @@ fn integer_edges() {
     for &(op, args, expected) in cases {
         assert_eq!(bits(op, args), expected, "{op:?} of {args:x?}");
     }
+}
+
+/// Fusing and reciprocals may change a rounding, but not where a shader would see a jump.
+#[test]
+fn optimising_keeps_remainders_and_fractions_in_range() {
+    let b = Builder::new();
+    let [x, y] = [Rate::PIXEL, Rate::FRAME].map(|rate| b.input(Type::Float, rate));
+    let outputs = vec![b.modulo(x, y), b.fract(b.mul(x, y))];
+    let program = optimise(&b.finish(outputs)).unwrap();
+    let run = |x: f32, y: f32| interpret(&program, &[x.to_bits(), y.to_bits()]).unwrap();
+    assert_eq!([run(1.0, 0.1)[0], run(41.0, 41.0)[0], run(10.0, 0.7)[1]], [0; 3]);
+}
+
+#[test]
+fn built_in_functions_count_against_the_limit_as_they_expand() {
+    let b = Builder::new();
+    (0..100_000).fold(b.input(Type::Float, Rate::PIXEL), |x, _| b.op(Atan, &[x]));
+    assert_eq!(b.exceeded(), Some(Limit::Operations));
 }

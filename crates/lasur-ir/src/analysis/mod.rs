@@ -23,3 +23,15 @@ pub(crate) fn cost(inst: &Inst) -> u32 {
         _ => 1,
     }
 }
+
+/// What an operation counts for against [`MAX_OPERATIONS`](crate::MAX_OPERATIONS): about what it is lowered to.
+pub(crate) fn size(inst: &Inst) -> usize {
+    match inst.op {
+        // Most loads turn into nothing.
+        Op::Load(_) => 0,
+        Op::Compound(_) => cost(inst) as usize,
+        // It has code for paths that a pixel does not take.
+        Op::Sample(..) => 3 * cost(inst) as usize,
+        _ => 1 + inst.args.len() / 4,
+    }
+}

@@ -67,8 +67,10 @@ impl Relax {
         if computed_ahead || self.uses[term.index()].outside_sums {
             return None;
         }
-        let product = c.get(term);
-        c.b.program().operands_of(product, Mul)?.try_into().ok()
+        let (product, program) = (c.get(term), c.b.program());
+        let factors: [Value; 2] = program.operands_of(product, Mul)?.try_into().ok()?;
+        // Fused, `mod(1., .1)` would come out below zero.
+        factors.iter().all(|&factor| program.operands_of(factor, Floor).is_none()).then_some(factors)
     }
 
     fn sum(&self, c: &mut Copier<'_>, value: Value, subtract: bool) -> Option<Value> {
