@@ -170,11 +170,11 @@ pub struct Styling {
 }
 
 impl Styling {
-    pub fn compile(self, options: &LoadOptions) -> Result<lasur::Filter, lasur::Error> {
+    pub fn open(self) -> Result<Style, lasur::Error> {
         let Self { filter, to, easing, css, hover } = self;
         let sheet = css.map(StyleSheet::open).transpose()?;
         let (hover, element) = (hover.is_some(), hover.flatten().unwrap_or_default());
-        lasur::Filter::styled(&Style { filter, to, easing, sheet, element, hover }, options)
+        Ok(Style { filter, to, easing, sheet, element, hover })
     }
 }
 

@@ -3,7 +3,9 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use lasur::{Depth, Diagnostic, LoadOptions, Parameter, ParameterValue, Picture, Severity, Shader, Source};
+use lasur::{
+    Depth, Diagnostic, Filter, LoadOptions, Parameter, ParameterValue, Picture, Severity, Shader, Source, Style,
+};
 use serde_json::{Value, json};
 
 use crate::arguments::Styling;
@@ -18,20 +20,28 @@ pub fn check(arguments: arguments::Check) -> Result<(), Failure> {
         shaders.extend(files.iter().filter_map(|path| report.record(open_shader(path, &options))));
         let sheets = sheets.into_iter().map(|path| Styling { css: Some(path), ..Styling::default() });
         for styling in sheets.chain([arguments.styling]) {
-            let Some(filter) = report.record(styling.compile(&options).map_err(Failure::from)) else { continue };
-            report.diagnostics.extend_from_slice(filter.warnings());
-            shaders.extend(filter.shaders().cloned());
+            let Some(style) = report.record(styling.open().map_err(Failure::from)) else { continue };
+            shaders.extend(check_style(&style, &options, &mut report));
         }
     }
-    for warning in shaders.iter().flat_map(Shader::warnings) {
-        if !report.diagnostics.contains(warning) {
-            report.diagnostics.push(warning.clone());
-        }
-    }
+    report.add(shaders.iter().flat_map(Shader::warnings).cloned());
     if arguments.json {
         return report.write_json(json!({ "shaders": Vec::from_iter(shaders.iter().map(shader_json)) }));
     }
     report.write_text(&shaders.iter().map(shader_text).collect::<String>())
+}
+
+/// Gives the shaders that the filter uses, and then the others of the sheet's `@filter` rules.
+fn check_style(style: &Style, options: &LoadOptions, report: &mut Report) -> Vec<Shader> {
+    let filter = report.record(Filter::styled(style, options).map_err(Failure::from)).unwrap_or_default();
+    report.add(filter.warnings().iter().cloned());
+    let mut shaders: Vec<_> = filter.shaders().cloned().collect();
+    for (_, compiled) in style.sheet.iter().flat_map(|sheet| sheet.compile_rules(options)) {
+        let compiled = report.record(compiled.map_err(Failure::from)).unwrap_or_default();
+        report.add(compiled.iter().flat_map(Shader::warnings).cloned());
+        shaders.extend(compiled.into_iter().filter(|shader| filter.shaders().all(|used| used.name() != shader.name())));
+    }
+    shaders
 }
 
 fn open_shader(path: &Path, options: &LoadOptions) -> Result<Shader, Failure> {
@@ -77,10 +87,19 @@ struct Report {
 }
 
 impl Report {
+    /// A shader that several rules name has its mistakes told once.
+    fn add(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
+        for diagnostic in diagnostics {
+            if !self.diagnostics.contains(&diagnostic) {
+                self.diagnostics.push(diagnostic);
+            }
+        }
+    }
+
     fn record<T>(&mut self, outcome: Result<T, Failure>) -> Option<T> {
         let note = |failure: Failure| {
             self.status = self.status.max(failure.status);
-            self.diagnostics.extend(failure.diagnostics);
+            self.add(failure.diagnostics);
         };
         outcome.map_err(note).ok()
     }

@@ -6,8 +6,8 @@ use std::path::Path;
 use std::time::Instant;
 
 use lasur::{
-    Background, Diagnostic, Job, LoadOptions, Output, OutputOptions, Picture, Renderer, RendererOptions, Scale, Source,
-    Timing,
+    Background, Diagnostic, Filter, Job, LoadOptions, Output, OutputOptions, Picture, Renderer, RendererOptions, Scale,
+    Source, Timing,
 };
 
 use crate::watch::Watch;
@@ -27,7 +27,7 @@ pub fn run(arguments: arguments::Render) -> Result<(), Failure> {
     let source = open_source(&arguments.input, &options)?;
     // The dialect is the input's if that is a shader, and otherwise the filter's.
     let options = LoadOptions { dialect: options.dialect.filter(|_| !matches!(source, Source::Shader(_))), ..options };
-    let filter = arguments.styling.compile(&options)?;
+    let filter = Filter::styled(&arguments.styling.open()?, &options)?;
     let watch = Watch::new(&output);
     let (time, range) = (arguments.time.unwrap_or_default(), arguments.range.unwrap_or_default());
     let render = renderer.prepare(Job {

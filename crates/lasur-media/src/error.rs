@@ -48,7 +48,7 @@ pub enum Error {
         /// The encoder's reason.
         cause: String,
     },
-    /// The writer failed.
+    /// The writer failed, or the start of a file cannot be read.
     #[error(transparent)]
     Io(#[from] std::io::Error),
 }
@@ -67,6 +67,10 @@ impl Fault {
 
     pub fn cut_short() -> Self {
         Self::Io(std::io::ErrorKind::UnexpectedEof.into())
+    }
+
+    pub fn changed() -> Self {
+        Self::new("the file has changed since it was opened")
     }
 
     pub fn reading(self, format: InputFormat) -> Error {

@@ -1,4 +1,4 @@
-//! Reads, resizes and writes images and animations. It works on bytes and writers; its only files are temporary ones.
+//! Reads, resizes and writes images and animations. It works on bytes, open files and writers, and takes no paths.
 //!
 //! Work that splits runs on the current rayon pool, and its result does not depend on the number of threads.
 //!
@@ -16,11 +16,13 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod chunks;
 mod colour;
 mod decode;
 mod encode;
 mod error;
 mod format;
+mod input;
 mod orientation;
 mod playback;
 mod rectangle;
@@ -29,7 +31,7 @@ mod riff;
 mod sample;
 mod sniff;
 
-pub use decode::{AnimationDecoder, Info, decode, probe};
+pub use decode::{AnimationDecoder, Encoded, Info, decode, probe};
 pub use encode::{AnimationEncoder, EncodeOptions, encode};
 pub use error::Error;
 pub use format::{Format, InputFormat};

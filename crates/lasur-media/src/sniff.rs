@@ -2,6 +2,9 @@
 
 use crate::{Error, InputFormat};
 
+/// Enough of a file to tell its kind.
+pub(crate) const HEAD_BYTES: usize = 1024;
+
 /// Kinds that are not read: an offset, the bytes there, and what to call it. The first match counts.
 const OTHER_KINDS: &[(usize, &[u8], &str)] = &[
     (4, b"ftypavi", "an AVIF image"),
@@ -60,7 +63,7 @@ fn other_kind(file: &[u8]) -> Option<&'static str> {
     let by_magic =
         OTHER_KINDS.iter().find(|(at, magic, _)| file.get(*at..).is_some_and(|rest| rest.starts_with(magic)));
     by_magic.map(|kind| kind.2).or_else(|| {
-        let start = String::from_utf8_lossy(&file[..file.len().min(1024)]).to_ascii_lowercase();
+        let start = String::from_utf8_lossy(&file[..file.len().min(HEAD_BYTES)]).to_ascii_lowercase();
         TAGS.iter().find(|(tag, _)| start.contains(tag)).map(|kind| kind.1)
     })
 }

@@ -55,6 +55,21 @@ impl Place {
     }
 }
 
+/// A file that is being read.
+pub(crate) enum Opened<'a> {
+    Disk(File),
+    Stream(Box<dyn Read + 'a>),
+}
+
+impl Read for Opened<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self {
+            Self::Disk(file) => file.read(buffer),
+            Self::Stream(stream) => stream.read(buffer),
+        }
+    }
+}
+
 impl Access {
     /// The command line's rule, for filters and parameters that are the user's own. They may name any file. An
     /// `#include`, or a style sheet, may name one below its own folder or the working folder.
@@ -81,11 +96,7 @@ impl Access {
     }
 
     /// Opens what a filter or a parameter names. `home` is the folder of the file that this is written in, if any.
-    pub(crate) fn open_named(
-        &self,
-        reference: &str,
-        home: Option<&Path>,
-    ) -> Result<(Place, Box<dyn Read + '_>), Error> {
+    pub(crate) fn open_named(&self, reference: &str, home: Option<&Path>) -> Result<(Place, Opened<'_>), Error> {
         let open = || {
             let path = local_path(reference)?;
             let is_own = self.is_local
@@ -100,10 +111,10 @@ impl Access {
         open().map_err(|cause: String| Error::reading(reference, cause))
     }
 
-    pub(crate) fn open(&self, place: &Place) -> io::Result<Box<dyn Read + '_>> {
+    pub(crate) fn open(&self, place: &Place) -> io::Result<Opened<'_>> {
         Ok(match place {
-            Place::Memory(path) => Box::new(&self.files[path][..]),
-            Place::Disk(path) => Box::new(File::open(path)?),
+            Place::Memory(path) => Opened::Stream(Box::new(&self.files[path][..])),
+            Place::Disk(path) => Opened::Disk(File::open(path)?),
         })
     }
 

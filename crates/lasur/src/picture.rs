@@ -7,9 +7,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use lasur_diagnostic::Diagnostic;
 use lasur_graph::{Depth, Image, Size};
-use lasur_media::Info;
+use lasur_media::{Encoded, Info};
 use rayon::prelude::*;
 
+use crate::access::Opened;
 use crate::error::cause;
 use crate::reel::Film;
 use crate::source::{Content, open_file};
@@ -29,10 +30,10 @@ struct Inner {
 
 #[derive(Clone)]
 enum State {
-    Encoded(Arc<Vec<u8>>),
+    Encoded(Encoded),
     Decoded(Arc<Image>),
     /// It stays encoded, and each job plays it.
-    Animated(Arc<[u8]>),
+    Animated(Encoded),
 }
 
 impl State {
@@ -47,26 +48,29 @@ impl State {
 }
 
 impl Picture {
-    /// Reads an image file and its header.
+    /// Reads an image file and its header. An animation is kept open and read as it is played, so until then it may be
+    /// replaced or removed, but not written to.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let (name, _, file) = open_file(path.as_ref())?;
-        Self::read(&name, file)
+        Self::from_opened(&name, Opened::Disk(file))
     }
 
-    /// The same from a reader, such as a slice of bytes. `name` is for messages.
+    /// The same from a reader, such as a slice of bytes, which is read to its end. `name` is for messages.
     pub fn read(name: &str, reader: impl Read) -> Result<Self, Error> {
-        Self::from_content(name, Content::sniff(name, reader)?)
+        Self::from_opened(name, Opened::Stream(Box::new(reader)))
     }
 
-    pub(crate) fn from_content(name: &str, mut content: Content<impl Read>) -> Result<Self, Error> {
+    pub(crate) fn from_opened(name: &str, file: Opened<'_>) -> Result<Self, Error> {
+        Self::from_content(name, Content::sniff(name, file)?)
+    }
+
+    pub(crate) fn from_content(name: &str, content: Content<Opened<'_>>) -> Result<Self, Error> {
         if let Some(error) = &content.not_an_image {
             return Err(broken(name, error));
         }
-        let mut file = Vec::new();
-        content.reader.read_to_end(&mut file).map_err(|error| Error::reading(name, cause(&error)))?;
-        let info = lasur_media::probe(&file).map_err(|error| broken(name, &error))?;
-        let state =
-            Mutex::new(if info.frames > 1 { State::Animated(file.into()) } else { State::Encoded(file.into()) });
+        let file = content.into_encoded().map_err(|error| Error::reading(name, cause(&error)))?;
+        let info = file.probe().map_err(|error| broken(name, &error))?;
+        let state = Mutex::new(if info.frames > 1 { State::Animated(file) } else { State::Encoded(file) });
         Ok(Self(Arc::new(Inner { name: name.into(), size: info.size, info: Some(info), state })))
     }
 
@@ -111,12 +115,12 @@ impl Picture {
 
     fn decode(&self) -> Result<Arc<Image>, Error> {
         let state = self.state().clone();
-        let file: &[u8] = match &state {
-            State::Decoded(image) => return Ok(image.clone()),
-            State::Encoded(file) => file,
-            State::Animated(file) => file,
-        };
-        lasur_media::decode(file).map(Arc::new).map_err(|error| broken(self.name(), &error))
+        match state {
+            State::Decoded(image) => Ok(image),
+            State::Encoded(file) | State::Animated(file) => {
+                file.decode().map(Arc::new).map_err(|error| broken(self.name(), &error))
+            }
+        }
     }
 
     fn keep(&self, image: &Arc<Image>) {

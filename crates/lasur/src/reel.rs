@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use lasur_css::Fraction;
 use lasur_graph::{Image, Size};
-use lasur_media::{AnimationDecoder, Plays};
+use lasur_media::{AnimationDecoder, Encoded, Plays};
 
 use crate::picture::{broken, fitted};
 use crate::{Error, Fit};
@@ -13,14 +13,14 @@ use crate::{Error, Fit};
 #[derive(Debug)]
 pub(crate) struct Film {
     name: String,
-    file: Arc<[u8]>,
+    file: Encoded,
     /// When each frame starts, and then when the last ends.
     pub times: Vec<Fraction>,
     pub plays: Plays,
 }
 
 impl Film {
-    pub fn new(name: &str, file: Arc<[u8]>) -> Result<Self, Error> {
+    pub fn new(name: &str, file: Encoded) -> Result<Self, Error> {
         let decoder = AnimationDecoder::new(file.clone()).map_err(|error| broken(name, &error))?;
         let mut times = vec![Fraction::ZERO];
         for &delay in decoder.delays() {
@@ -82,7 +82,10 @@ impl<'a> Player<'a> {
             Some((index, _, decoder)) if index < wanted => (index + 1, decoder),
             _ => (0, AnimationDecoder::new(film.file.clone()).map_err(failed)?),
         };
-        let mut decode = || decoder.next().expect("a decoder gives every frame or fails").map_err(failed);
+        let mut decode = || match decoder.next() {
+            Some(frame) => frame.map_err(failed),
+            None => Err(Error::reading(&film.name, "it has fewer frames than when it was opened")),
+        };
         (next..wanted).try_for_each(|_| decode().map(drop))?;
         let image = fitted(&decode()?.into(), *size, *fit);
         self.shown = Some((wanted, image.clone(), decoder));

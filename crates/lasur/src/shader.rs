@@ -243,7 +243,7 @@ impl Shader {
             return Err(Error::new(ErrorKind::Parameter, message).with_hint("write it as in `url(noise.png) repeat`"));
         };
         if let Some(url) = &texture.url {
-            let picture = files.open(url).and_then(|(name, _, reader)| Picture::read(&name, reader));
+            let picture = files.open(url).and_then(|(name, _, reader)| Picture::from_opened(&name, reader));
             self.give_picture(sampler, picture.map_err(|error| error.or_at(&url.location))?);
         }
         let choice = &mut self.textures[sampler];

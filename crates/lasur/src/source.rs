@@ -1,14 +1,15 @@
 //! What a job starts from, and telling an image from a shader.
 
 use std::fs::File;
-use std::io::{Cursor, Read};
+use std::io::{self, Cursor, Read};
 use std::path::Path;
 use std::sync::Arc;
 
 use lasur_glsl::Dialect;
 use lasur_graph::Image;
+use lasur_media::Encoded;
 
-use crate::access::{Place, local_path};
+use crate::access::{Opened, Place, local_path};
 use crate::error::cause;
 use crate::{Access, Error, Picture, Shader};
 
@@ -58,15 +59,15 @@ impl Source {
     /// Opens an image, which is known by its content, or a shader, which is known by its extension.
     pub fn open(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, Error> {
         let (name, place, file) = open_file(path.as_ref())?;
-        Self::read_from(&name, Some(&place), file, options)
+        Self::read_from(&name, Some(&place), Opened::Disk(file), options)
     }
 
     /// The same from a reader. `name` is for messages only, so it is an image unless `options` assume a shader.
     pub fn read(name: &str, reader: impl Read, options: &LoadOptions) -> Result<Self, Error> {
-        Self::read_from(name, None, reader, options)
+        Self::read_from(name, None, Opened::Stream(Box::new(reader)), options)
     }
 
-    fn read_from(name: &str, place: Option<&Place>, reader: impl Read, options: &LoadOptions) -> Result<Self, Error> {
+    fn read_from(name: &str, place: Option<&Place>, reader: Opened<'_>, options: &LoadOptions) -> Result<Self, Error> {
         let extension = place.and_then(|place| place.path().extension()).unwrap_or_default();
         let may_be_shader =
             options.assume_shader || SHADER_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known));
@@ -117,8 +118,22 @@ pub(crate) fn open_file(path: &Path) -> Result<(String, Place, File), Error> {
 /// A file of which only the start has been read, so that one of the wrong kind is refused however long it is.
 pub(crate) struct Content<R> {
     /// All of it, from the start.
-    pub reader: std::io::Chain<Cursor<Vec<u8>>, R>,
+    pub reader: io::Chain<Cursor<Vec<u8>>, R>,
     pub not_an_image: Option<lasur_media::Error>,
+}
+
+impl Content<Opened<'_>> {
+    /// A pipe or a device can be read only once, so its bytes are kept.
+    pub fn into_encoded(self) -> io::Result<Encoded> {
+        match self.reader.into_inner() {
+            (_, Opened::Disk(file)) if file.metadata()?.is_file() => Encoded::open(file),
+            (head, mut rest) => {
+                let mut bytes = head.into_inner();
+                rest.read_to_end(&mut bytes)?;
+                Ok(bytes.into())
+            }
+        }
+    }
 }
 
 impl<R: Read> Content<R> {

@@ -7,11 +7,12 @@ use std::str::FromStr;
 use lasur_css::{Function, Styling, Timeline, Url};
 use lasur_diagnostic::{Diagnostic, SourceText};
 
-use crate::access::Place;
+use crate::access::{Opened, Place};
+use crate::effect::{Effect, Effects};
 use crate::includes::read_text;
 use crate::options::parse_css;
 use crate::source::open_file;
-use crate::{Access, Error, ErrorKind};
+use crate::{Access, Error, ErrorKind, LoadOptions, Shader};
 
 /// What messages call [`Style::filter`] and [`Style::to`].
 const VALUE_NAMES: [&str; 2] = ["filter", "to"];
@@ -77,6 +78,18 @@ impl StyleSheet {
         Self::read(&name, place.folder(), file)
     }
 
+    /// Compiles each `@filter` rule, whether or not a filter uses it, and gives its name with its shaders or mistakes.
+    pub fn compile_rules<'a>(
+        &'a self,
+        options: &'a LoadOptions,
+    ) -> impl Iterator<Item = (&'a str, Result<Vec<Shader>, Error>)> {
+        let files = Files { access: &options.access, sheet: Some(self) };
+        self.parsed.filter_rules().map(move |(name, custom)| {
+            let effects = Effects::load([&Function::Custom(custom.clone())].into_iter(), files, options);
+            (name, effects.map(|effects| effects.written.iter().flat_map(Effect::shaders).cloned().collect()))
+        })
+    }
+
     fn read(name: &str, folder: &Path, reader: impl Read) -> Result<Self, Error> {
         let text = read_text(reader).map_err(|cause| Error::reading(name, cause))?;
         // A `url()` is known to be the sheet's by the name of its text.
@@ -140,7 +153,7 @@ pub(crate) struct Files<'a> {
 
 impl<'a> Files<'a> {
     /// Also gives the file's name for messages.
-    pub fn open(self, url: &Url) -> Result<(String, Place, Box<dyn Read + 'a>), Error> {
+    pub fn open(self, url: &Url) -> Result<(String, Place, Opened<'a>), Error> {
         let folder = self.sheet.filter(|sheet| sheet.name == url.location.file()).map(|sheet| &*sheet.folder);
         let (place, reader) = self.access.open_named(&url.text, folder).map_err(|error| error.or_at(&url.location))?;
         let name = folder.map_or(url.text.clone(), |folder| folder.join(&url.text).display().to_string());

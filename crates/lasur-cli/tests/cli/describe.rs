@@ -51,6 +51,34 @@ fn check_goes_on_after_a_mistake_and_gives_it_as_json() {
 }
 
 #[test]
+fn check_compiles_every_rule_of_a_sheet_and_tells_each_mistake_once() {
+    let place = Place::new();
+    place.write("bad.frag", "void main() { gl_FragColor = missing; }");
+    let sound =
+        "@filter used { src: url(gain.frag) } @filter spare { src: url(clock.frag) } img { filter: custom(used) }";
+    let bad = "@filter a { src: url(bad.frag) } @filter b { src: url(bad.frag) }
+        @filter c { src: url(gain.frag); parameters: amont 1 }";
+    for (rest, status, places) in [
+        (String::new(), 0, &[][..]),
+        (bad.into(), 1, &["bad.frag", "sheet.css"]),
+        (format!("{bad} img {{ filter: custom(a) }}"), 1, &["bad.frag", "sheet.css"]),
+    ] {
+        place.write("sheet.css", &format!("{sound} {rest}"));
+        for line in ["check sheet.css --json", "check --css sheet.css --json"] {
+            let (found_status, found) = parsed(&place.run(line));
+            let each = |list: &str, key: &str| {
+                let mut all =
+                    Vec::from_iter(found[list].as_array().unwrap().iter().map(|item| item[key].as_str().unwrap()));
+                all.sort_unstable();
+                all
+            };
+            assert_eq!((found_status, &each("diagnostics", "file")[..]), (status, places), "{found}");
+            assert_eq!(each("shaders", "name"), ["clock.frag", "gain.frag"]);
+        }
+    }
+}
+
+#[test]
 fn info_tells_the_kind_and_the_upright_size() {
     let place = Place::new();
     let photo = include_bytes!("../../../lasur-media/tests/fixtures/orientation-6.jpg");

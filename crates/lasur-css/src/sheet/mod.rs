@@ -13,7 +13,7 @@ use std::sync::Arc;
 use lasur_diagnostic::{Diagnostic, Diagnostics, SourceText};
 
 use crate::custom::FilterRules;
-use crate::{Function, Timeline, filter, tree};
+use crate::{Custom, Function, Timeline, filter, tree};
 use rules::Rules;
 pub use selector::{Element, parse_element};
 
@@ -48,6 +48,11 @@ impl StyleSheet {
     /// What the sheet asks for in vain, whatever it is applied to.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
+    }
+
+    /// The name of each `@filter` rule and what `custom(NAME)` stands for, in the order of the names.
+    pub fn filter_rules(&self) -> impl Iterator<Item = (&str, &Custom)> {
+        self.filters.iter().map(|(name, custom)| (name.as_str(), custom))
     }
 
     /// As [`parse_filter`](crate::parse_filter), where `custom(NAME)` finds this sheet's `@filter` rules.

@@ -1,21 +1,19 @@
 //! Gives the frames of an animation one at a time.
 
 use std::fmt;
-use std::sync::Arc;
 
 use lasur_graph::Image;
 
 use super::canvas::Canvas;
-use super::{Frames, Header, Info, as_played, decode, describe, gif, png, webp};
+use super::{Encoded, Frames, Header, Info, as_played, describe, format_of, gif, png, webp};
 use crate::error::Fault;
-use crate::sniff::sniff;
 use crate::{Error, InputFormat, Plays, Seconds};
 
 /// Iterates over the frames of a GIF, APNG or WebP, each whole, upright and in sRGB. Any still picture is one frame.
 ///
-/// It gives [`Info::frames`] pictures, or ends with an error. To rewind, make another from the same bytes.
+/// It gives [`Info::frames`] pictures, or ends with an error. To rewind, make another from a clone of the file.
 pub struct AnimationDecoder {
-    file: Arc<[u8]>,
+    file: Encoded,
     info: Info,
     delays: Vec<Seconds>,
     plays: Plays,
@@ -26,20 +24,20 @@ pub struct AnimationDecoder {
 
 impl AnimationDecoder {
     /// Reads the file's structure, and none of its pixels.
-    pub fn new(file: Arc<[u8]>) -> Result<Self, Error> {
-        let format = sniff(&file)?;
+    pub fn new(file: Encoded) -> Result<Self, Error> {
+        let format = format_of(&file.0)?;
         Self::open(file, format).map_err(|fault| fault.reading(format))
     }
 
-    fn open(file: Arc<[u8]>, format: InputFormat) -> Result<Self, Fault> {
-        let (info, mut timeline) = describe(&file, format)?;
+    fn open(file: Encoded, format: InputFormat) -> Result<Self, Fault> {
+        let (info, mut timeline) = describe(&file.0, format)?;
         timeline.fault.map_or(Ok(()), Err)?;
         timeline.delays.resize(info.frames as usize, as_played(0.into()));
         let player = match format {
             _ if info.frames == 1 => None,
-            InputFormat::Gif => Some(Player::new(gif::open(file.clone())?)),
-            InputFormat::Png => Some(Player::new(png::open(file.clone())?)),
-            InputFormat::WebP => Some(Player::new(webp::open(file.clone())?)),
+            InputFormat::Gif => Some(Player::new(gif::open(&file.0)?)),
+            InputFormat::Png => Some(Player::new(png::open(&file.0)?)),
+            InputFormat::WebP => Some(Player::new(webp::open(&file.0)?)),
             InputFormat::Jpeg | InputFormat::Tiff | InputFormat::Bmp => None,
         };
         Ok(Self { file, left: info.frames, info, delays: timeline.delays, plays: timeline.plays, player })
@@ -67,8 +65,13 @@ impl Iterator for AnimationDecoder {
     fn next(&mut self) -> Option<Self::Item> {
         self.left = self.left.checked_sub(1)?;
         let frame = match &mut self.player {
-            Some(player) => player.advance().map_err(|fault| fault.reading(self.info.format)),
-            None => decode(&self.file),
+            Some(player) => self
+                .file
+                .0
+                .check_unchanged()
+                .and_then(|()| player.advance())
+                .map_err(|fault| fault.reading(self.info.format)),
+            None => self.file.decode(),
         };
         Some(frame.inspect_err(|_| self.left = 0))
     }

@@ -1,14 +1,13 @@
 //! Reads the frames of a GIF.
 
-use std::io::Cursor;
-
 use gif::{ColorOutput, DecodeOptions, DecodingError, DisposalMethod, Repeat};
 use lasur_graph::{Depth, Image, Size};
 
 use super::canvas::{Disposal, Patch};
-use super::{Bytes, Frames, Header, Timeline, check_claim};
+use super::{Frames, Header, Timeline, check_claim};
 use crate::colour::{ColourSpace, Model};
 use crate::error::Fault;
+use crate::input::{Input, Reader};
 use crate::orientation::Orientation;
 use crate::rectangle::Rectangle;
 use crate::{Plays, Seconds};
@@ -16,9 +15,9 @@ use crate::{Plays, Seconds};
 /// The most pixels that a byte can stand for.
 pub(super) const PIXELS_PER_BYTE: usize = 4096;
 
-pub(super) struct Gif<F: Bytes> {
-    file: F,
-    decoder: gif::Decoder<Cursor<F>>,
+pub(super) struct Gif<'a> {
+    file: Input<'a>,
+    decoder: gif::Decoder<Box<dyn Reader + 'a>>,
     /// The first frame, while the decoder stands before its pixels.
     first: Option<Patch>,
 }
@@ -45,10 +44,21 @@ fn options() -> DecodeOptions {
     options
 }
 
-pub(super) fn open<F: Bytes>(file: F) -> Result<(Header, Gif<F>), Fault> {
+/// Passes over the pixels.
+fn scan<'a>(file: &Input<'a>) -> Result<gif::Decoder<Box<dyn Reader + 'a>>, Fault> {
+    let mut options = options();
+    options.skip_frame_decoding(true);
+    options.read_info(file.reader()).map_err(fault)
+}
+
+pub(super) fn is_animated(file: &Input<'_>) -> bool {
+    scan(file).is_ok_and(|mut decoder| (0..2).all(|_| matches!(decoder.next_frame_info(), Ok(Some(_)))))
+}
+
+pub(super) fn open<'a>(file: &Input<'a>) -> Result<(Header, Gif<'a>), Fault> {
     let mut options = options();
     options.set_color_output(ColorOutput::RGBA);
-    let mut decoder = options.read_info(Cursor::new(file.clone())).map_err(fault)?;
+    let mut decoder = options.read_info(file.reader()).map_err(fault)?;
     let frame = decoder.next_frame_info().map_err(fault)?.ok_or_else(|| Fault::new("it has no frames"))?;
     let first = Some(patch(frame));
     let [left, top, width, height] = [frame.left, frame.top, frame.width, frame.height].map(u32::from);
@@ -62,10 +72,10 @@ pub(super) fn open<F: Bytes>(file: F) -> Result<(Header, Gif<F>), Fault> {
         colour: ColourSpace::from_icc(decoder.icc_profile(), Model::Rgb),
         orientation: Orientation::default(),
     };
-    Ok((header, Gif { file, decoder, first }))
+    Ok((header, Gif { file: file.clone(), decoder, first }))
 }
 
-impl<F: Bytes> Frames for Gif<F> {
+impl Frames for Gif<'_> {
     fn read_patch(&mut self, image: &mut Image) -> Result<Patch, Fault> {
         let mut patch = match self.first.take() {
             Some(first) => first,
@@ -82,7 +92,7 @@ impl<F: Bytes> Frames for Gif<F> {
         }
         // As in browsers, what lies off the screen is cut off.
         let size = Size::new(stated.width as u32, stated.height as u32)?;
-        check_claim(size, self.file.as_ref().len(), PIXELS_PER_BYTE)?;
+        check_claim(size, self.file.len(), PIXELS_PER_BYTE)?;
         let mut whole = Image::new(size, Depth::Eight);
         self.decoder.read_into_buffer(whole.bytes_mut()).map_err(fault)?;
         let visible = Rectangle { left: 0, top: 0, ..patch.place }.crop(&whole);
@@ -91,9 +101,7 @@ impl<F: Bytes> Frames for Gif<F> {
     }
 
     fn timeline(&self) -> Result<Timeline, Fault> {
-        let (file, mut options) = (self.file.as_ref(), options());
-        options.skip_frame_decoding(true);
-        let mut decoder = options.read_info(file).map_err(fault)?;
+        let (file, mut decoder) = (&self.file, scan(&self.file)?);
         let plays = match decoder.repeat() {
             Repeat::Infinite => Plays::Forever,
             Repeat::Finite(repeats) => Plays::from_count(u32::from(repeats) + 1),
@@ -109,7 +117,7 @@ impl<F: Bytes> Frames for Gif<F> {
                 }
                 Ok(None) => break None,
                 // Many GIFs lack their trailer, and stop at the zero that ends a frame.
-                Err(DecodingError::UnexpectedEof) if file.ends_with(&[0]) => break None,
+                Err(DecodingError::UnexpectedEof) if *file.bytes(file.len() - 1..file.len())? == [0] => break None,
                 Err(error) => break Some(fault(error)),
             }
         };

@@ -3,6 +3,7 @@
 mod animation;
 mod bmp;
 mod canvas;
+mod encoded;
 mod gif;
 mod jpeg;
 mod png;
@@ -15,12 +16,14 @@ use lasur_graph::{Depth, Image, Size};
 
 use crate::colour::ColourSpace;
 use crate::error::Fault;
+use crate::input::Input;
 use crate::orientation::Orientation;
 use crate::rectangle::Rectangle;
-use crate::sniff::sniff;
+use crate::sniff::{HEAD_BYTES, sniff};
 use crate::{Error, InputFormat, Plays, Seconds};
 pub use animation::AnimationDecoder;
 use canvas::Patch;
+pub use encoded::Encoded;
 
 /// A file of any length may describe a picture of this many pixels.
 const PIXELS_ON_TRUST: usize = 32_000_000;
@@ -49,7 +52,11 @@ pub struct Info {
 
 /// Decodes an image, or the first frame of an animation, to upright sRGB.
 pub fn decode(file: &[u8]) -> Result<Image, Error> {
-    let format = sniff(file)?;
+    decode_input(&Input::Borrowed(file))
+}
+
+fn decode_input(file: &Input<'_>) -> Result<Image, Error> {
+    let format = format_of(file)?;
     let read = || {
         let (header, mut decoder) = open(file, format)?;
         let mut image = Image::new(header.size, header.depth);
@@ -64,11 +71,19 @@ pub fn decode(file: &[u8]) -> Result<Image, Error> {
 
 /// Describes an image without decoding its pixels.
 pub fn probe(file: &[u8]) -> Result<Info, Error> {
-    let format = sniff(file)?;
+    probe_input(&Input::Borrowed(file))
+}
+
+fn probe_input(file: &Input<'_>) -> Result<Info, Error> {
+    let format = format_of(file)?;
     describe(file, format).map(|(info, _)| info).map_err(|fault| fault.reading(format))
 }
 
-fn describe(file: &[u8], format: InputFormat) -> Result<(Info, Timeline), Fault> {
+fn format_of(file: &Input<'_>) -> Result<InputFormat, Error> {
+    sniff(&file.bytes(0..HEAD_BYTES)?)
+}
+
+fn describe(file: &Input<'_>, format: InputFormat) -> Result<(Info, Timeline), Fault> {
     let (header, decoder) = open(file, format)?;
     let mut timeline = decoder.timeline()?;
     let delays = &mut timeline.delays;
@@ -161,23 +176,21 @@ fn first_frame<'a>((header, frames): (Header, impl Frames + 'a)) -> (Header, Box
     (header, Box::new(FirstFrame(frames)))
 }
 
-/// A file's bytes, borrowed or shared.
-trait Bytes: AsRef<[u8]> + Clone + Send {}
-
-impl<T: AsRef<[u8]> + Clone + Send> Bytes for T {}
-
 type Opened<'a> = Result<(Header, Box<dyn Decoder + 'a>), Fault>;
 
-fn open(file: &[u8], format: InputFormat) -> Opened<'_> {
+fn open<'a>(file: &'a Input<'a>, format: InputFormat) -> Opened<'a> {
+    file.check_unchanged()?;
+    // Only what was an animation when it was opened is left on disk.
+    let still = || file.in_memory().ok_or_else(Fault::changed);
     // The number is how many pixels a byte can stand for: by the coding for the first three, and well above
     // what encoders make of a blank picture for the others, whose coding sets no bound.
     let ((header, decoder), pixels_per_byte) = match format {
-        InputFormat::Jpeg => (jpeg::open(file)?, 1024),
+        InputFormat::Jpeg => (jpeg::open(still()?)?, 1024),
         InputFormat::Png => (first_frame(png::open(file)?), 8 * 1032),
         InputFormat::Gif => (first_frame(gif::open(file)?), gif::PIXELS_PER_BYTE),
         InputFormat::WebP => (first_frame(webp::open(file)?), 1 << 16),
-        InputFormat::Tiff => (tiff::open(file)?, 1 << 17),
-        InputFormat::Bmp => (bmp::open(file)?, 4096),
+        InputFormat::Tiff => (tiff::open(still()?)?, 1 << 17),
+        InputFormat::Bmp => (bmp::open(still()?)?, 4096),
     };
     check_claim(header.size, file.len(), pixels_per_byte)?;
     Ok((header, decoder))

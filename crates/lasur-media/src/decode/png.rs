@@ -1,28 +1,37 @@
 //! Reads PNG, and the frames of an APNG.
 
-use std::io::Cursor;
+use std::io;
 
 use lasur_graph::{Depth, Image, Size};
 use moxcms::{Chromaticity, ColorPrimaries};
 use png::{BitDepth, BlendOp, ColorType, DisposeOp, Limits, ScaledFloat, Transformations};
 
 use super::canvas::{Disposal, Patch};
-use super::{Bytes, Frames, Header, Timeline, bytes_at};
+use super::{Frames, Header, Timeline, bytes_at};
+use crate::chunks::{Chunks, Layout};
 use crate::colour::{ColourSpace, Model};
 use crate::error::Fault;
+use crate::input::{Input, Reader};
 use crate::orientation::Orientation;
 use crate::rectangle::Rectangle;
 use crate::sample::{expand_to_rgba, for_each_block};
 use crate::{Plays, Seconds};
 
-pub(super) struct Png<F: Bytes> {
-    file: F,
-    reader: png::Reader<Cursor<F>>,
+/// The length of the chunk that describes a frame.
+const CONTROL_BYTES: usize = 26;
+
+pub(super) struct Png<'a> {
+    file: Input<'a>,
+    reader: png::Reader<Box<dyn Reader + 'a>>,
 }
 
-pub(super) fn open<F: Bytes>(file: F) -> Result<(Header, Png<F>), Fault> {
+pub(super) fn is_animated(file: &Input<'_>) -> io::Result<bool> {
+    Ok(Chunks::new(file, Layout::Png).next_of(&[b"acTL", b"IDAT"])?.is_some_and(|(kind, _)| kind == *b"acTL"))
+}
+
+pub(super) fn open<'a>(file: &Input<'a>) -> Result<(Header, Png<'a>), Fault> {
     // The limit is on metadata and on one row.
-    let mut decoder = png::Decoder::new_with_limits(Cursor::new(file.clone()), Limits { bytes: 256 << 20 });
+    let mut decoder = png::Decoder::new_with_limits(file.reader(), Limits { bytes: 256 << 20 });
     decoder.set_transformations(Transformations::EXPAND);
     decoder.set_ignore_text_chunk(true);
     let (width, height) = decoder.read_header_info()?.size();
@@ -35,21 +44,9 @@ pub(super) fn open<F: Bytes>(file: F) -> Result<(Header, Png<F>), Fault> {
         has_alpha: matches!(channels, ColorType::GrayscaleAlpha | ColorType::Rgba),
         colour: colour_space(reader.info(), if channels.samples() < 3 { Model::Grey } else { Model::Rgb }),
         // This chunk may follow the pixels, where the reader has not yet been.
-        orientation: Orientation::from_exif(chunks(file.as_ref(), *b"eXIf").next()),
+        orientation: Orientation::from_exif(Chunks::new(file, Layout::Png).content(b"eXIf")?.as_deref()),
     };
-    Ok((header, Png { file, reader }))
-}
-
-/// The contents of every chunk of one kind.
-fn chunks(file: &[u8], wanted: [u8; 4]) -> impl Iterator<Item = &[u8]> {
-    let mut rest = file.get(8..).unwrap_or_default();
-    let all = std::iter::from_fn(move || {
-        let (length, kind) = (u32::from_be_bytes(bytes_at(rest, 0)?), bytes_at(rest, 4)?);
-        let (content, after) = rest[8..].split_at_checked(length as usize)?;
-        rest = after.get(4..)?;
-        (kind != *b"IEND").then_some((kind, content))
-    });
-    all.filter(move |(kind, _)| *kind == wanted).map(|(_, content)| content)
+    Ok((header, Png { file: file.clone(), reader }))
 }
 
 /// The first that is usable of `cICP`, `iCCP`, `sRGB`, and `gAMA` with `cHRM`.
@@ -81,7 +78,7 @@ fn from_gamma(info: &png::Info<'_>) -> Option<ColourSpace> {
     ColourSpace::from_gamma(1.0 / encoding, chromaticities)
 }
 
-impl<F: Bytes> Frames for Png<F> {
+impl Frames for Png<'_> {
     fn read_patch(&mut self, image: &mut Image) -> Result<Patch, Fault> {
         let info = self.reader.info();
         // An animation may start with a picture that is only for programs that cannot play it.
@@ -118,18 +115,20 @@ impl<F: Bytes> Frames for Png<F> {
     fn timeline(&self) -> Result<Timeline, Fault> {
         let Some(animation) = self.reader.info().animation_control else { return Ok(Timeline::default()) };
         let count = animation.num_frames as usize;
-        let controls = || chunks(self.file.as_ref(), *b"fcTL").take(count);
         let delay = |control: &[u8]| {
             let field = |offset| bytes_at(control, offset).map(u16::from_be_bytes);
             let (count, per_second) = (field(20)?, field(22)?);
             Some(Seconds::new(count.into(), if per_second == 0 { 100 } else { per_second.into() }))
         };
-        let delays: Vec<_> = controls().filter_map(delay).collect();
-        Ok(Timeline {
-            plays: Plays::from_count(animation.num_plays),
-            uncovers: controls().take(count.saturating_sub(1)).any(|control| control.get(24) != Some(&0)),
-            fault: (delays.len() < count).then(Fault::cut_short),
-            delays,
-        })
+        let mut timeline = Timeline { plays: Plays::from_count(animation.num_plays), ..Timeline::default() };
+        let (mut chunks, mut disposes) = (Chunks::new(&self.file, Layout::Png), false);
+        for _ in 0..count {
+            let Some(control) = chunks.start_of(b"fcTL", CONTROL_BYTES)? else { break };
+            timeline.delays.extend(delay(&control));
+            timeline.uncovers |= disposes;
+            disposes = control.get(24) != Some(&0);
+        }
+        timeline.fault = (timeline.delays.len() < count).then(Fault::cut_short);
+        Ok(timeline)
     }
 }

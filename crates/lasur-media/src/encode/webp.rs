@@ -10,8 +10,10 @@ use webpx::{Encoder, Unstoppable, YuvPlanesRef};
 use super::eight_bit_rows;
 use super::spool::{Container, Patch};
 use crate::Plays;
+use crate::chunks::{Chunks, Layout};
 use crate::error::Fault;
-use crate::riff::{self, Chunks};
+use crate::input::Input;
+use crate::riff;
 
 /// libwebp's effort, from 0 to 6. Its usual 4 takes 2.5 times as long on a photograph, to save 4%.
 const METHOD: u8 = 2;
@@ -72,8 +74,12 @@ impl Container for AnimatedWebP {
         } else {
             write(&patch.pixels, self.quality, &mut still)?;
         }
-        let pixels = Chunks::new(&still).filter(|(kind, _)| matches!(kind, b"ALPH" | b"VP8 " | b"VP8L"));
-        Ok(pixels.map(|(kind, content)| riff::chunk(kind, content)).collect::<Vec<_>>().concat())
+        let file = Input::Borrowed(&still);
+        let (mut chunks, mut pixels) = (Chunks::new(&file, Layout::Riff), Vec::new());
+        while let Some((kind, content)) = chunks.next_of(&[b"ALPH", b"VP8 ", b"VP8L"])? {
+            pixels.extend(riff::chunk(kind, &still[content]));
+        }
+        Ok(pixels)
     }
 
     fn frame(&mut self, patch: &Patch, coded: Vec<u8>) -> Vec<u8> {

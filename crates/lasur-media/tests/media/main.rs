@@ -6,6 +6,7 @@ mod broken;
 mod colour;
 mod layouts;
 mod make;
+mod on_disk;
 mod orientation;
 mod resizing;
 mod writing;
