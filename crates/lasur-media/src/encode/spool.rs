@@ -49,7 +49,7 @@ pub(super) struct Spool<C> {
 }
 
 /// Tells the temporary file's failures from the writer's.
-fn spooling(error: io::Error) -> Fault {
+pub(super) fn spooling(error: io::Error) -> Fault {
     Fault::new(format!("a temporary file in {} failed: {error}", std::env::temp_dir().display()))
 }
 

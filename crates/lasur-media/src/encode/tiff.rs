@@ -1,22 +1,34 @@
 //! Writes TIFF, deflated after the horizontal predictor.
 
-use std::io::{Cursor, Write};
+use std::io::{self, BufReader, Seek, Write};
 use std::ops::Range;
 
 use lasur_graph::{Depth, Image};
+use tempfile::SpooledTempFile;
 use tiff::encoder::{Rational, TiffEncoder};
 use tiff::tags::{CompressionMethod, ExtraSamples, PhotometricInterpretation, Predictor, ResolutionUnit, Tag};
 
 use super::deflate::{Piece, deflate};
+use super::spool::spooling;
 use super::{in_strips, packed_rows, strip_rows};
 use crate::error::Fault;
 
+/// A longer file waits on disk.
+const BYTES_IN_MEMORY: usize = 8 << 20;
+
 pub(super) fn write(image: &Image, writer: &mut dyn Write) -> Result<(), Fault> {
+    // The header points at a directory that follows the strips, and `writer` cannot seek, so the file is made first.
+    let mut file = SpooledTempFile::new(BYTES_IN_MEMORY);
+    make(image, &mut file).map_err(|fault| if let Fault::Io(error) = fault { spooling(error) } else { fault })?;
+    file.rewind().map_err(spooling)?;
+    io::copy(&mut BufReader::with_capacity(1 << 16, file), writer)?;
+    Ok(())
+}
+
+fn make(image: &Image, file: &mut SpooledTempFile) -> Result<(), Fault> {
     let has_alpha = !image.is_opaque();
     let channels = 3 + usize::from(has_alpha);
-    // The header points at a directory that follows the strips, and `writer` cannot seek, so the file is made first.
-    let mut file = Cursor::new(Vec::new());
-    let mut encoder = TiffEncoder::new(&mut file)?;
+    let mut encoder = TiffEncoder::new(file)?;
     let mut directory = encoder.image_directory()?;
     let (mut offsets, mut lengths) = (Vec::new(), Vec::new());
     let code = |rows: Range<usize>| {
@@ -47,8 +59,7 @@ pub(super) fn write(image: &Image, writer: &mut dyn Write) -> Result<(), Fault> 
     if has_alpha {
         directory.write_tag(Tag::ExtraSamples, ExtraSamples::UnassociatedAlpha.to_u16())?;
     }
-    directory.finish()?;
-    Ok(writer.write_all(file.get_ref())?)
+    Ok(directory.finish()?)
 }
 
 /// A row with each sample less the one a pixel to its left.

@@ -1,10 +1,11 @@
-//! Animations that are read from an open file.
+//! Animations that are read from an open file, and pictures that are written through one.
 
 use std::fs::{self, File};
 
-use lasur_media::{AnimationDecoder, Encoded};
+use lasur_graph::Depth;
+use lasur_media::{AnimationDecoder, Encoded, Format, decode};
 
-use crate::fixture;
+use crate::{fixture, make, noise, size};
 
 const ANIMATIONS: [&str; 3] = ["animated.gif", "animated.png", "animated.webp"];
 
@@ -56,4 +57,12 @@ fn a_file_that_is_written_to_is_refused() {
             assert!(error.to_string().ends_with("the file has changed since it was opened"), "{error}");
         }
     }
+}
+
+#[test]
+fn a_tiff_that_outgrows_its_memory_is_whole() {
+    let image = noise(size(1100, 1000), Depth::Sixteen, false);
+    let file = make::encoded(&image, Format::Tiff, None);
+    assert!(file.len() > 8 << 20);
+    assert!(decode(&file).unwrap() == image);
 }
