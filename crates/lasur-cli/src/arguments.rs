@@ -62,7 +62,7 @@ pub struct Render {
     #[arg(long, value_name = "N", help_heading = "Picture")]
     pub scale: Option<f64>,
     /// The same, as the width in CSS pixels at which the picture was previewed
-    #[arg(long, value_name = "W", conflicts_with = "scale", help_heading = "Picture")]
+    #[arg(long, value_name = "W", conflicts_with = "scale", value_parser = css_pixels, help_heading = "Picture")]
     pub css_width: Option<f64>,
     /// How much of the filter's result is kept: auto, box or ink
     #[arg(long, default_value_t, value_parser = parse::<Bounds>, help_heading = "Picture")]
@@ -180,7 +180,7 @@ impl Styling {
 
 #[derive(Args)]
 pub struct Loading {
-    /// plain, shadertoy, gl-transitions, glslviewer, glslsandbox, twigl or three [default: found from the text]
+    /// plain, shadertoy, gl-transitions, glslviewer, glslsandbox, twigl, three or curtains [default: found from the text]
     #[arg(long, help_heading = "Shaders")]
     dialect: Option<Dialect>,
     /// A further folder that #include and style sheets may read below; may be repeated
@@ -201,4 +201,8 @@ fn parse<T: FromStr<Err = lasur::Error>>(text: &str) -> Result<T, String> {
         let first = &error.diagnostics()[0];
         first.hint.iter().fold(first.message.clone(), |message, hint| format!("{message}; {hint}"))
     })
+}
+
+fn css_pixels(text: &str) -> Result<f64, &'static str> {
+    text.trim_end_matches("px").parse().or(Err("it must be a number of CSS pixels, such as `600`"))
 }

@@ -18,6 +18,15 @@ pub struct Engine {
     programs: Mutex<HashMap<Recipe, Arc<Staged>>>,
 }
 
+/// What a picture paints.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ink {
+    /// Its box, grown to hold the rest.
+    pub region: Rect,
+    /// Whether a mesh has triangles that reach too far to count.
+    pub has_strays: bool,
+}
+
 /// The layers of the frame before. One that would come out the same is not made again.
 #[derive(Default)]
 pub struct Layers {
@@ -70,28 +79,41 @@ impl Engine {
     ) -> Result<(), Error> {
         let mut passes = plan.passes;
         let last = passes.pop().expect("a plan has a pass");
-        assert_eq!(output.size(), last.size, "the output fits the plan");
+        let sides = [0, 1].map(|axis| output.size().sides()[axis] + plan.surplus[axis]);
+        assert_eq!(sides, last.size.sides(), "the output fits the plan");
         let (mut once, goes_on) = (Layers::default(), layers.is_some());
         let layers = layers.unwrap_or(&mut once);
         let share = self.make_layers(passes, &last.reads(), last.size.pixels(), layers, control)?;
         layers.spare.take_if(|_| !goes_on);
-        let stride = last.size.width() as usize * output.depth().words();
         let advance = |part| (control.advance)(part * share);
-        self.run_pass(
-            &last,
-            &layers.textures,
-            Target { words: output.words_mut(), stride },
-            Control { advance: &advance, ..control },
-        )
+        let run = |image: &mut Image| {
+            let stride = last.size.width() as usize * image.depth().words();
+            let target = Target { words: image.words_mut(), stride };
+            self.run_pass(&last, &layers.textures, target, Control { advance: &advance, ..control })
+        };
+        if plan.surplus == [0; 2] {
+            return run(output);
+        }
+        let mut larger = Image::new(last.size, output.depth());
+        run(&mut larger)?;
+        let [left, line] =
+            [plan.surplus[0], output.size().width()].map(|pixels| pixels as usize * output.depth().words());
+        let rows = larger.words().chunks(left + line).skip(plan.surplus[1] as usize);
+        output.words_mut().chunks_mut(line).zip(rows).for_each(|(to, from)| to.copy_from_slice(&from[left..]));
+        Ok(())
     }
 
-    /// The box of a picture, grown to all that it paints. This runs vertex shaders, and no more than they need.
-    pub fn ink(&self, graph: &Graph, node: Node, layers: &mut Layers, cancel: &Cancel) -> Result<Rect, Error> {
-        graph.ink(node, |mesh| {
+    /// What a picture paints. This runs vertex shaders, and no more than they need.
+    pub fn ink(&self, graph: &Graph, node: Node, layers: &mut Layers, cancel: &Cancel) -> Result<Ink, Error> {
+        let mut has_strays = false;
+        let region = graph.ink(node, |mesh| {
             let (passes, mesh) = graph.plan_mesh(mesh)?;
             self.make_layers(passes, &mesh.vertex.textures, 0, layers, Control { cancel, advance: &|_| {} })?;
-            Ok(self.geometry(&mesh, &layers.textures, cancel)?.bounds())
-        })
+            let ink = self.geometry(&mesh, &layers.textures, cancel)?.ink();
+            has_strays |= ink.has_strays;
+            Ok::<_, Error>(ink.region)
+        })?;
+        Ok(Ink { region, has_strays })
     }
 
     /// Makes the `wanted` layers, and frees others once they are read. Gives the share that `further` pixels are of all.

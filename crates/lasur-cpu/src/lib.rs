@@ -13,7 +13,7 @@ mod view;
 
 pub use backend::Backend;
 pub use control::{Cancel, Control};
-pub use engine::{Engine, Layers};
+pub use engine::{Engine, Ink, Layers};
 pub use grid::{Grid, Source};
 pub use lasur_jit::{Isa, Tuning};
 pub use program::{Bound, Staged};
@@ -30,10 +30,7 @@ pub enum Error {
     #[error(transparent)]
     Plan(#[from] lasur_graph::PlanError),
     /// A mesh's triangles lie on top of each other beyond all reason.
-    #[error(
-        "a vertex shader scatters its mesh so that triangles meet the picture's tiles more than {} million times",
-        mesh::MAX_BINNED / 1_000_000
-    )]
+    #[error("a vertex shader scatters its mesh so that its triangles lie more than {} deep", mesh::MAX_OVERLAP)]
     Overdraw,
     /// The JIT was asked for and cannot run here.
     #[error(transparent)]

@@ -138,6 +138,7 @@ fn run_stages(
     let role = if stage == Stage::Vertex || mix || options.vertex.is_some() { Role::Filter } else { options.role };
     let dialect = options.dialect.unwrap_or_else(|| match stage {
         Stage::Vertex => survey.vertex_dialect(),
+        Stage::Fragment if mix => Dialect::Plain,
         Stage::Fragment if is_bare => Dialect::Twigl,
         Stage::Fragment => survey.dialect(role),
     });

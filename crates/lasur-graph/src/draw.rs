@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use lasur_css::{BlendMode, CompositeOperator};
 use lasur_glsl::{Alpha, Input};
-use lasur_ir::{Filter, Wrap};
+use lasur_ir::{Filter, Op, Wrap};
 
 use crate::shader::Reads;
 use crate::{Node, Optimised, Rect, Size};
+
+/// How far from even the smallest box its mesh is drawn.
+const LEAST_MESH_MARGIN: u32 = 256;
 
 /// A picture's box as a shader's sampler reads it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -104,11 +107,16 @@ impl Draw {
         self.mesh.iter().map(|mesh| &mesh.vertex).chain([&self.fragment])
     }
 
-    /// How far it may paint. A mesh has room to turn about, or to move by its own size, and a stray vertex no more.
+    /// How far it may paint. A mesh has room to move and to grow, but not without bound.
     pub(crate) fn extent(&self) -> Rect {
-        let [width, height] = self.size.sides().map(u32::cast_signed);
-        let margin = [width, height].map(|side| side.max(width.max(height) - side / 2));
-        Rect::of(self.size).grown(if self.mesh.is_some() { margin } else { [0; 2] })
+        let margin = (2 * self.size.width().max(self.size.height())).max(LEAST_MESH_MARGIN).cast_signed();
+        Rect::of(self.size).grown([if self.mesh.is_some() { margin } else { 0 }; 2])
+    }
+
+    /// Whether a pixel's result may depend on the others of its quad.
+    pub(crate) fn has_quads(&self) -> bool {
+        let mipmapped = self.fragment.textures.iter().flatten().any(|texture| texture.filter.levels.is_some());
+        mipmapped || self.fragment.shader.program.insts().iter().any(|inst| matches!(inst.op, Op::Derivative(_)))
     }
 
     /// An input's bits, if they are the same for the whole frame.

@@ -23,6 +23,8 @@ pub(crate) enum Operation {
         numbers: Vec<f32>,
     },
     Offset(Node, [i32; 2]),
+    /// Keeps what is inside a region (`true`), or what is outside it.
+    Clip(Node, Rect, bool),
     Blur(Node, [Boxes; 2], Edges),
     Draw(Box<Draw>),
 }
@@ -35,6 +37,8 @@ pub(crate) struct Entry {
     pub(crate) depth: Depth,
     /// It is transparent outside this.
     pub(crate) extent: Rect,
+    /// Whether it may reach past its box, in this frame or in one with other values.
+    spreads: bool,
 }
 
 /// The operations that make a frame. Each method adds some, and gives their result. Lengths are in pixels.
@@ -49,7 +53,15 @@ impl Graph {
 
     fn push(&mut self, operation: Operation, size: Size, depth: Depth) -> Node {
         let extent = operation.extent(size, |input| self.entry(input).extent);
-        self.0.push(Entry { operation, size, depth, extent });
+        let spreads = match &operation {
+            Operation::Image(_) => false,
+            Operation::Pixelwise { inputs, .. } => {
+                inputs.is_empty() || inputs.iter().any(|&input| self.entry(input).spreads)
+            }
+            Operation::Draw(draw) => draw.mesh.is_some(),
+            Operation::Offset(..) | Operation::Clip(..) | Operation::Blur(..) => true,
+        };
+        self.0.push(Entry { operation, size, depth, extent, spreads });
         Node(self.0.len() - 1)
     }
 
@@ -106,13 +118,8 @@ impl Graph {
     /// A picture over its shadow, which has a straight colour.
     pub fn drop_shadow(&mut self, input: Node, offset: [f32; 2], deviation: f32, colour: [f32; 4]) -> Node {
         let blurred = self.blur(input, [deviation; 2], Edges::Transparent);
-        // Between pixels the shadow is interpolated. It always is, so that a moving one needs no new code.
-        let [across, down] = offset.map(|offset| [offset.floor() as i32, offset.ceil() as i32]);
-        let [upper, lower] = down.map(|y| {
-            let [left, right] = across.map(|x| self.offset(blurred, [x, y]));
-            self.crossfade(left, right, offset[0] - offset[0].floor())
-        });
-        let moved = self.crossfade(upper, lower, offset[1] - offset[1].floor());
+        // Chromium rounds the offset down. The little extra keeps a scaled whole number from falling just short.
+        let moved = self.offset(blurred, offset.map(|length| (length + 1e-3).floor() as i32));
         let shadow = self.pixelwise(Function::Tint, &[moved], &colour);
         self.composite(input, shadow, Blend::OVER)
     }
@@ -132,10 +139,18 @@ impl Graph {
         self.pixelwise(Function::Composite(blend), &[source, backdrop], &[])
     }
 
-    /// A shader.
+    /// What of a picture is inside a region, if `inside`, and otherwise what is outside it.
+    pub fn clip(&mut self, input: Node, region: Rect, inside: bool) -> Node {
+        self.derive(input, Operation::Clip(input, region, inside))
+    }
+
+    /// A shader. It replaces its input's box, and lies over what that has outside, such as a shadow.
     pub fn draw(&mut self, draw: Draw) -> Node {
         let (size, depth) = (draw.size, draw.input.map_or(Depth::Eight, |input| self.depth(input)));
-        self.push(Operation::Draw(Box::new(draw)), size, depth)
+        let around =
+            draw.input.filter(|&input| self.entry(input).spreads).map(|input| self.clip(input, Rect::of(size), false));
+        let drawn = self.push(Operation::Draw(Box::new(draw)), size, depth);
+        around.map_or(drawn, |around| self.composite(drawn, around, Blend::OVER))
     }
 
     /// The size of a picture's box.
@@ -177,7 +192,7 @@ impl Graph {
                     Function::Composite(_) => return false,
                     Function::Colour(_) | Function::Gamma | Function::Sharpen => inputs[0],
                 },
-                Operation::Offset(..) | Operation::Blur(..) => return false,
+                Operation::Offset(..) | Operation::Clip(..) | Operation::Blur(..) => return false,
             };
         }
     }
@@ -190,6 +205,7 @@ impl Operation {
             Self::Pixelwise { function: Function::Flood { .. }, .. } => Rect::EVERYWHERE,
             Self::Pixelwise { function: Function::Sharpen, inputs, .. } => of(inputs[0]),
             Self::Pixelwise { inputs, .. } => inputs.iter().map(|&input| of(input)).fold(Rect::default(), Rect::union),
+            Self::Clip(input, region, inside) => of(*input).intersect(if *inside { *region } else { Rect::EVERYWHERE }),
             Self::Offset(input, by) => of(*input).moved(*by),
             Self::Blur(input, boxes, Edges::Transparent) => {
                 of(*input).grown(boxes.map(|boxes| boxes.reach().cast_signed()))

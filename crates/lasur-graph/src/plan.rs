@@ -130,4 +130,6 @@ impl Pass {
 pub struct Plan {
     /// The passes.
     pub passes: Vec<Pass>,
+    /// The columns at the left of the last pass, and the rows at its top, that are no part of the output.
+    pub surplus: [u32; 2],
 }

@@ -15,10 +15,14 @@ use crate::{
 impl Graph {
     /// The passes that make a region of `output`, with straight alpha at `depth`.
     pub fn plan(&self, output: Node, region: Rect, depth: Depth) -> Result<Plan, PlanError> {
-        let mut planner = Planner::new(self, output, region)?;
-        let work = planner.fuse(output, region, Encoding::Output(depth));
-        planner.passes.push(Pass { work, size: region.size()?, layer: None });
-        Ok(Plan { passes: planner.passes })
+        // Quads start where a pass does, and must not move with the region that is asked for.
+        let has_quads =
+            self.0.iter().any(|entry| matches!(&entry.operation, Operation::Draw(draw) if draw.has_quads()));
+        let computed = if has_quads { region.with_even_start() } else { region };
+        let mut planner = Planner::new(self, output, computed)?;
+        let work = planner.fuse(output, computed, Encoding::Output(depth));
+        planner.passes.push(Pass { work, size: computed.size()?, layer: None });
+        Ok(Plan { passes: planner.passes, surplus: offset_from(computed, region.start).map(i32::cast_unsigned) })
     }
 
     /// A node's mesh, and the passes that make the layers which its vertex shader reads.
@@ -60,13 +64,16 @@ impl Graph {
         let mut needs = vec![Rect::default(); output.0 + 1];
         needs[output.0] = region;
         for (index, entry) in self.0[..=output.0].iter().enumerate().rev() {
-            let needed = needs[index].intersect(entry.extent);
+            let is_cut_out =
+                matches!(entry.operation, Operation::Clip(_, region, false) if region.contains(needs[index]));
+            let needed = if is_cut_out { Rect::default() } else { needs[index].intersect(entry.extent) };
             needs[index] = needed;
             let mut need = |input: Node, region: Rect| needs[input.0] = needs[input.0].union(region);
             match &entry.operation {
                 _ if needed.is_empty() => {}
                 Operation::Image(_) => {}
                 Operation::Pixelwise { inputs, .. } => inputs.iter().for_each(|&input| need(input, needed)),
+                Operation::Clip(input, ..) => need(*input, needed),
                 Operation::Offset(input, by) => need(*input, needed.moved(by.map(|length| -length))),
                 Operation::Blur(input, boxes, _) => {
                     need(*input, needed.grown(boxes.map(|boxes| boxes.reach().cast_signed())))
@@ -149,7 +156,8 @@ impl<'a> Planner<'a> {
             // Without transparency, a picture is premultiplied as it is.
             Operation::Image(image) if image.is_opaque() => (Store::Image(ByAddress(image.clone())), within),
             _ => {
-                let read = region.grown(boxes.map(|boxes| boxes.reach().cast_signed())).intersect(within);
+                let read =
+                    region.grown(boxes.map(|boxes| boxes.reach().cast_signed())).intersect(within).with_even_start();
                 let work = self.fuse(input, read, Encoding::Premultiplied(depth));
                 (Store::Layer(self.add_layer(work, read, depth, None)?), read)
             }
@@ -164,6 +172,7 @@ impl<'a> Planner<'a> {
     fn inputs(&self, (node, moved): Placed) -> Vec<Placed> {
         match &self.graph.entry(node).operation {
             Operation::Pixelwise { inputs, .. } => inputs.iter().map(|&input| (input, moved)).collect(),
+            Operation::Clip(input, ..) => vec![(*input, moved)],
             Operation::Offset(input, by) => vec![(*input, [0, 1].map(|axis| moved[axis].saturating_add(by[axis])))],
             Operation::Draw(draw) => self.graph.fused_input(draw).map(|input| (input, moved)).into_iter().collect(),
             Operation::Image(_) | Operation::Blur(..) => Vec::new(),
@@ -205,6 +214,12 @@ impl<'a> Planner<'a> {
         let entry = self.graph.entry(node);
         match &entry.operation {
             _ if self.needs[node.0].is_empty() => Stage::Transparent,
+            Operation::Clip(_, kept, inside) => {
+                [kept.start, kept.end]
+                    .into_iter()
+                    .for_each(|corner| fused.bound.numbers(origin(corner).map(|at| at as f32)));
+                Stage::Clip { input: inputs[0], inside: *inside }
+            }
             Operation::Offset(..) => Stage::Same(inputs[0]),
             Operation::Pixelwise { function, numbers, .. } => {
                 fused.bound.uniforms.extend(numbers.iter().map(|number| number.to_bits()));
@@ -224,7 +239,7 @@ impl<'a> Planner<'a> {
                     return Stage::Rasterised;
                 }
                 fused.bound.numbers(origin([0; 2]).map(|start| start as f32));
-                let clipped = region.intersect(entry.extent.moved(moved)) != region;
+                let clipped = !entry.extent.moved(moved).contains(region);
                 Stage::Draw { fragment: self.fragment(draw, &mut fused.bound), input: inputs.first().copied(), clipped }
             }
         }

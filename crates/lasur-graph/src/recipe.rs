@@ -67,6 +67,10 @@ pub(crate) enum Function {
 pub(crate) enum Stage {
     Transparent,
     Same(usize),
+    Clip {
+        input: usize,
+        inside: bool,
+    },
     Load(Encoding),
     Rasterised,
     Function(Function, Vec<usize>),
@@ -145,6 +149,13 @@ impl Writer<'_> {
             colours.push(match stage {
                 Stage::Transparent => self.transparent(),
                 Stage::Same(input) => colours[*input],
+                Stage::Clip { input, inside } => {
+                    let (start, end) = (self.uniforms::<2>(), self.uniforms::<2>());
+                    let [across, down] =
+                        from_fn(|axis| b.and(b.less(start[axis], centre[axis]), b.less(centre[axis], end[axis])));
+                    let kept = b.xor(b.and(across, down), !inside);
+                    colours[*input].map(|channels| channels.map(|channel| b.select(kept, channel, 0.0)))
+                }
                 Stage::Load(
                     encoding @ (Encoding::Output(depth) | Encoding::Straight(depth) | Encoding::Premultiplied(depth)),
                 ) => {

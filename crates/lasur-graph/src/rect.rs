@@ -47,6 +47,16 @@ impl Rect {
         }
     }
 
+    /// Whether all of `other` lies in it.
+    pub fn contains(self, other: Self) -> bool {
+        self.intersect(other) == other
+    }
+
+    /// The same region, from the even pixels at or before its start.
+    pub(crate) fn with_even_start(self) -> Self {
+        Self { start: self.start.map(|position| position & !1), ..self }
+    }
+
     /// The least region that holds both.
     #[inline]
     pub fn union(self, other: Self) -> Self {

@@ -2,39 +2,43 @@
 
 use lasur_cpu::Layers;
 use lasur_css::Function;
+use lasur_diagnostic::Diagnostic;
 use lasur_graph::Rect;
 
 use crate::{Bounds, Error, Render};
 
 impl Render {
-    /// Looks at every frame of the whole job, unless they cannot differ.
-    pub(crate) fn survey(&self, bounds: Bounds) -> Result<Rect, Error> {
+    /// Looks at every frame of the whole job, unless they cannot differ. It warns of a mesh that the region cuts off.
+    pub(crate) fn survey(&self, bounds: Bounds) -> Result<(Rect, Option<Diagnostic>), Error> {
         let (chain, own) = (&self.chain, Rect::of(self.chain.viewport.size));
         let has = |is_wanted: fn(&Function) -> bool| chain.timeline.functions().any(is_wanted);
         let has_shadow = has(|function| matches!(function, Function::DropShadow(_)));
         let has_blur = has(|function| matches!(function, Function::Blur(_)));
         let mut grows = has_shadow || (has_blur && bounds == Bounds::Ink);
         if bounds == Bounds::Box || (!grows && chain.vertex_shaders().next().is_none()) {
-            return Ok(own);
+            return Ok((own, None));
         }
 
         let reads_pixels = chain.vertex_shaders().any(|shader| shader.reads_element());
         let follows_time = chain.vertex_shaders().any(|shader| shader.moving().next().is_some());
         let count = if reads_pixels || follows_time || chain.timeline.is_animated() { self.schedule.count } else { 1 };
         let (mut players, mut layers, cancel) = (self.players(), Layers::default(), self.cancel());
-        let mut painted = own;
+        let (mut painted, mut has_strays) = (own, false);
         for index in 0..count {
             self.check_monitor()?;
             let mut sketch = self.sketch(index, &mut players, if reads_pixels { index } else { 0 })?;
             let end = chain.draw(&mut sketch, false);
             let mut ink = |node| self.renderer.engine.ink(&sketch.graph, node, &mut layers, &cancel);
             let frame = ink(end)?;
-            painted = painted.union(frame);
+            painted = painted.union(frame.region);
+            has_strays |= frame.has_strays;
             // A blur spreads too, but that alone is no reason to grow.
             for &mesh in &sketch.meshes {
-                grows = grows || (frame != own && (!has_blur || ink(mesh)? != own));
+                grows = grows || (frame.region != own && (!has_blur || ink(mesh)?.region != own));
             }
         }
-        Ok(if grows { painted } else { own })
+        let warning = Diagnostic::warning("a mesh reaches too far outside its box, and is cut off")
+            .with_hint("it may reach twice the picture's longer side; `--bounds box` keeps only the box");
+        Ok((if grows { painted } else { own }, has_strays.then_some(warning)))
     }
 }

@@ -107,7 +107,7 @@ impl Chain {
                 Function::Gamma(gamma) => graph.gamma(input, gamma.amplitude, gamma.exponent, gamma.offset),
                 Function::Blur(blur) if blur.deviation == [0.0; 2] && !self.timeline.is_animated() => input,
                 Function::Blur(blur) => {
-                    let edges = if solid && graph.is_opaque(input) { Edges::Repeat } else { Edges::Transparent };
+                    let edges = if solid && graph.is_opaque(content) { Edges::Repeat } else { Edges::Transparent };
                     graph.blur(input, blur.deviation.map(pixels), edges)
                 }
                 Function::DropShadow(shadow) => {

@@ -1,11 +1,10 @@
 //! Turns a job into all that its frames share.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use lasur_diagnostic::Diagnostic;
 use lasur_glsl::Dialect;
-use lasur_graph::{Depth, Image, Rect, Size};
+use lasur_graph::{Depth, Rect, Size};
 
 use crate::chain::Chain;
 use crate::drawing::{TRANSITION_ENDS, Viewport};
@@ -69,7 +68,9 @@ pub(crate) fn prepare(renderer: &Renderer, mut job: Job) -> Result<Render, Error
             warnings,
             monitor,
         };
-        render.region = render.survey(bounds)?;
+        let (region, warning) = render.survey(bounds)?;
+        render.region = region;
+        render.warnings.extend(warning);
         render.size = render.region.size().map_err(|limit| {
             Error::from(limit).with_hint("the filter paints that much; `--bounds box` keeps only the input's box")
         })?;
@@ -178,13 +179,6 @@ impl Scene {
     fn layer(&mut self, layer: Layer, canvas: Viewport) -> Result<Placed, Error> {
         let Layer { source, filter, size, position, blend, alpha, .. } = layer;
         let size = size.resolve(natural_size(&source, Some(canvas.size))?)?;
-        let is_clipped = matches!(blend.0, lasur_graph::Blend::Gl(_));
-        let mask = is_clipped.then(|| Arc::new(Image::from_fn(size, |_, _| [255; 4])));
-        Ok(Placed {
-            chain: Chain::new(source, filter, Viewport { size, ..canvas }, alpha, self),
-            position,
-            blend,
-            mask,
-        })
+        Ok(Placed { chain: Chain::new(source, filter, Viewport { size, ..canvas }, alpha, self), position, blend })
     }
 }

@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use lasur_cpu::{Cancel, Control, Layers};
-use lasur_css::CompositeOperator;
 use lasur_diagnostic::Diagnostic;
 use lasur_graph::{Depth, Graph, Image, Node, Plan, Rect, Size};
 
@@ -46,8 +45,6 @@ pub(crate) struct Placed {
     pub chain: Chain,
     pub position: [i32; 2],
     pub blend: Blend,
-    /// Its box, opaque, if the blend acts only there.
-    pub mask: Option<Arc<Image>>,
 }
 
 impl Placed {
@@ -56,12 +53,13 @@ impl Placed {
         let graph = &mut sketch.graph;
         let own = graph.offset(own, self.position);
         let blended = graph.composite(own, below, self.blend.0);
-        let Some(mask) = &self.mask else { return blended };
-        let mask = graph.image(mask.clone());
-        let mask = graph.offset(mask, self.position);
-        let inside = graph.composite(blended, mask, Blend::from(CompositeOperator::SourceIn).0);
-        let outside = graph.composite(below, mask, Blend::from(CompositeOperator::SourceOut).0);
-        graph.composite(inside, outside, Blend::from(CompositeOperator::PlusLighter).0)
+        if let lasur_graph::Blend::Css(..) = self.blend.0 {
+            return blended;
+        }
+        // A WebGL draw leaves alone what it does not cover.
+        let covered = Rect::of(self.chain.viewport.size).moved(self.position);
+        let (inside, outside) = (graph.clip(blended, covered, true), graph.clip(below, covered, false));
+        graph.composite(inside, outside, Blend::default().0)
     }
 }
 

@@ -3,6 +3,8 @@
 use lasur_graph::{MeshCalls, MeshGrid, Rect};
 use rayon::prelude::*;
 
+use crate::Ink;
+
 /// Coverage is decided on a grid this much finer than pixels, exactly, so that neighbours share each edge.
 pub(super) const SUBPIXELS: i32 = 256;
 
@@ -11,6 +13,7 @@ const GUARD: f32 = 262_144.0;
 
 /// A vertex has a bit for each clipping plane that it is outside of, and this one if it is nowhere.
 const NOT_FINITE: u8 = 1 << 6;
+const PAST_GUARD: u8 = 0b11_1100;
 
 /// How far past a pixel's edge a mesh may reach, in subpixels, without its bounds taking in the next.
 const TOLERANCE: i32 = SUBPIXELS / 16;
@@ -171,12 +174,21 @@ impl Geometry {
         vertex
     }
 
-    /// The pixels that its triangles reach.
-    pub(crate) fn bounds(&self) -> Rect {
-        let showing = self.triangles.iter().filter(|triangle| !triangle.pixels.is_empty());
-        let covered =
-            showing.map(|triangle| pixels_of(self.span_of(triangle.corners), TOLERANCE).intersect(self.extent));
-        covered.fold(Rect::default(), Rect::union)
+    /// The pixels that its triangles reach. One that leaves the extent is a stray, and does not count.
+    pub(crate) fn ink(&self) -> Ink {
+        let mut ink = Ink {
+            region: Rect::default(),
+            has_strays: self.points.iter().any(|point| point.outside & PAST_GUARD != 0),
+        };
+        for triangle in self.triangles.iter().filter(|triangle| !triangle.pixels.is_empty()) {
+            let pixels = pixels_of(self.span_of(triangle.corners), TOLERANCE);
+            if self.extent.contains(pixels) {
+                ink.region = ink.region.union(pixels);
+            } else {
+                ink.has_strays = true;
+            }
+        }
+        ink
     }
 }
 

@@ -17,8 +17,9 @@ use crate::{Bound, Error};
 pub(crate) const TILE_WIDTH: usize = 128;
 pub(crate) const TILE_HEIGHT: usize = 16;
 
-/// The most times that triangles may meet tiles. Scattered vertices could otherwise ask for days of work.
-pub(crate) const MAX_BINNED: usize = 1 << 25;
+/// The most triangles that a tile may have on average, beyond a few for each triangle of the mesh. Scattered vertices
+/// could otherwise ask for days of work.
+pub(crate) const MAX_OVERLAP: usize = 1024;
 
 /// The triangles that may touch a tile, in drawing order.
 #[derive(Clone, Default)]
@@ -53,7 +54,7 @@ impl<'a> Raster<'a> {
         let visible = geometry.extent.moved(origin).intersect(picture);
         let tiles_across = (picture.end[0] as usize).div_ceil(TILE_WIDTH);
         let mut bins = vec![Bin::default(); tiles_across * (picture.end[1] as usize).div_ceil(TILE_HEIGHT)];
-        let mut binned = 0;
+        let (mut binned, most) = (0, MAX_OVERLAP * bins.len() + 4 * geometry.triangles.len());
         for (triangle, index) in geometry.triangles.iter().zip(0..) {
             let pixels = triangle.pixels.moved(origin).intersect(visible);
             if pixels.is_empty() {
@@ -70,7 +71,7 @@ impl<'a> Raster<'a> {
                     binned += 1;
                 }
             }
-            if binned > MAX_BINNED {
+            if binned > most {
                 return Err(Error::Overdraw);
             }
         }

@@ -71,16 +71,13 @@ fn any_region_of_any_blur_is_the_convolution() {
 }
 
 #[test]
-fn a_shadow_between_pixels_is_interpolated() {
+fn a_shadows_offset_is_rounded_down() {
     let mut graph = Graph::new();
     let dot = graph.image(Arc::new(Image::from_fn(Size::new(1, 1).unwrap(), |_, _| [255; 4])));
-    let shadowed = graph.drop_shadow(dot, [-2.25, 0.0], 0.0, [0.0, 0.0, 1.0, 1.0]);
+    let shadowed = graph.drop_shadow(dot, [-1.25, 0.75], 0.0, [0.0, 0.0, 1.0, 1.0]);
     let ink = graph.ink::<()>(shadowed, |_| Err(())).unwrap();
-    assert_eq!(ink, Rect { start: [-3, 0], end: [1, 1] });
-    assert_eq!(
-        render(&graph, shadowed, ink, Depth::Eight).bytes(),
-        [0, 0, 255, 64, 0, 0, 255, 191, 0, 0, 0, 0, 255, 255, 255, 255]
-    );
+    assert_eq!(ink, Rect { start: [-2, 0], end: [1, 1] });
+    assert_eq!(render(&graph, shadowed, ink, Depth::Eight).bytes(), [0, 0, 255, 255, 0, 0, 0, 0, 255, 255, 255, 255]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lasur_cpu::{Backend, Cancel, Engine, Layers};
+use lasur_cpu::{Backend, Cancel, Control, Engine, Error, Layers};
 use lasur_css::{BlendMode, CompositeOperator};
 use lasur_diagnostic::SourceText;
 use lasur_glsl::{Alpha, NoIncludes, Options, Role, Shader, compile};
@@ -55,7 +55,10 @@ impl Scene {
     }
 
     fn ink(&self) -> Rect {
-        Engine::new(Backend::Portable).ink(&self.graph, self.node, &mut Layers::default(), &Cancel::default()).unwrap()
+        Engine::new(Backend::Portable)
+            .ink(&self.graph, self.node, &mut Layers::default(), &Cancel::default())
+            .unwrap()
+            .region
     }
 }
 
@@ -143,7 +146,7 @@ fn a_floor_that_passes_behind_the_eye_is_cut_at_the_near_plane() {
 
 #[test]
 fn stray_vertices_neither_hang_nor_blow_up_the_bounds() {
-    for (stray, limit) in [("sqrt(-p.x)", 200), ("p.x / 0.", 200), ("1e30", 400), ("1e4", 400)] {
+    for (stray, limit) in [("sqrt(-p.x)", 200), ("p.x / 0.", 200), ("1e30", 200), ("1e4", 200), ("4.5", 550)] {
         let scene =
             scene([8, 8], false, &format!("vec4(uv == vec2(1) ? {stray} : p.x, p.y, 0, 1)"), "gl_FragColor = vec4(1)");
         assert_eq!(scene.ink(), Rect { start: [0, 0], end: [limit, 120] }, "{stray}");
@@ -160,4 +163,21 @@ fn a_region_is_that_part_of_the_whole() {
     for (x, y, pixel) in pixels(&scene.image).filter(|(.., pixel)| pixel[3] > 0) {
         assert_eq!(picture.pixel(x + 50, y), pixel);
     }
+}
+
+#[test]
+fn quads_do_not_move_with_the_region() {
+    let scene = scene([3, 3], false, AT_REST, "gl_FragColor = vec4(fwidth(texture2D(u_texture, uv).rgb), 1)");
+    let grown = render(&scene.graph, scene.node, Rect { start: [-1, -3], end: [200, 120] }, Depth::Eight);
+    assert_eq!(pixels(&scene.boxed()).find(|&(x, y, pixel)| grown.pixel(x + 1, y + 3) != pixel), None);
+}
+
+#[test]
+fn a_scattered_mesh_is_refused() {
+    let scene = scene([200, 200], false, "vec4(sin(9e3 * p + 777. * p.yx * p.yx), 0, 1)", "gl_FragColor = vec4(1)");
+    let (plan, cancel) =
+        (scene.graph.plan(scene.node, Rect::of(scene.image.size()), Depth::Eight).unwrap(), Cancel::default());
+    let control = Control { cancel: &cancel, advance: &|_| {} };
+    let outcome = Engine::new(Backend::Portable).run(plan, &mut Image::clone(&scene.image), None, control);
+    assert!(matches!(outcome, Err(Error::Overdraw)));
 }

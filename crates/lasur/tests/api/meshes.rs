@@ -26,6 +26,7 @@ const FILES: &[(&str, &str)] = &[
         void main() { gl_FragColor = texture2D(s_texture, v_texCoord) * vec4(shade, level, 1, 1); }",
     ),
     ("tint.fs", "uniform vec4 tint; void main() { css_MixColor = tint; }"),
+    ("timed.fs", "uniform float u_time; void main() { css_MixColor = vec4(vec3(step(8., gl_FragCoord.y)), 1. + u_time); }"),
     ("old.fs", "void main() { css_BlendColor = vec4(1, .2, 0, 1); }"),
     ("wide.fs", "varying vec2 shade; void main() { gl_FragColor = vec4(shade, 0, 1); }"),
     ("content.fs", "uniform sampler2D u_contentTexture; void main() { gl_FragColor = texture2D(u_contentTexture, v_texCoord); }"),
@@ -152,4 +153,27 @@ fn mistakes_are_named_with_their_places() {
     }
     let error = refusal(Job::new(shader(FILES[0].1)));
     assert_eq!(message(&error), "`test.frag` is a vertex shader, and draws no picture of its own");
+}
+
+#[test]
+fn a_mesh_that_moves_far_is_whole_and_one_past_the_limit_gets_a_warning() {
+    let moved = |by: u32| through(flat(RED), &format!("custom(url(move.vs), by {by} 0)"));
+    let image = render(moved(5));
+    assert_eq!((image.size().sides(), image.pixel(88, 8)), ([96, 16], RED));
+    assert!(warnings(moved(5)).is_empty());
+    assert_eq!(warnings(moved(50)), ["a mesh reaches too far outside its box, and is cut off"]);
+}
+
+#[test]
+fn a_shader_keeps_the_shadow_that_came_before() {
+    let shadowed = render(through(flat(RED), "drop-shadow(5px 3px blue)"));
+    for custom in ["custom(url(move.vs), 3)", "custom(none mix(url(tint.fs)), tint 0 0 0 0)"] {
+        assert!(render(through(flat(RED), &format!("drop-shadow(5px 3px blue) {custom}"))) == shadowed, "{custom}");
+    }
+}
+
+#[test]
+fn a_mixing_shader_has_y_down_whatever_it_declares() {
+    let image = render(through(flat(RED), "custom(none mix(url(timed.fs)))"));
+    assert_eq!([image.pixel(0, 0), image.pixel(0, 15)], [[0, 0, 0, 255], WHITE]);
 }
