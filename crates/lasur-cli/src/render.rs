@@ -54,10 +54,10 @@ pub fn run(arguments: arguments::Render) -> Result<(), Failure> {
     });
     show(&[render.warnings(), &output.warnings(), still.as_slice()].concat());
 
+    let (size, [x, y], frames) =
+        (render.size(), render.source_position(), if is_cut { 1 } else { render.frames().len() });
     watch.during(|| render.save(output))?;
     if verbose {
-        let (size, [x, y], frames) =
-            (render.size(), render.source_position(), if is_cut { 1 } else { render.frames().len() });
         tell(format!("size: {size}, input at: {x},{y}, frames: {frames}, took: {:.1?}", began.elapsed()));
     }
     Ok(())

@@ -23,6 +23,8 @@ pub struct Engine {
 pub struct Ink {
     /// Its box, grown to hold the rest.
     pub region: Rect,
+    /// Whether a mesh leaves its box.
+    pub mesh_overflows: bool,
     /// Whether a mesh has triangles that reach too far to count.
     pub has_strays: bool,
 }
@@ -34,6 +36,8 @@ pub struct Layers {
     textures: Vec<Option<Texture>>,
     /// A layer that is no longer needed, whose memory the next may take.
     spare: Option<Texture>,
+    /// No frame follows, so each picture can go as soon as it has been read.
+    is_last: bool,
 }
 
 impl Engine {
@@ -81,10 +85,10 @@ impl Engine {
         let last = passes.pop().expect("a plan has a pass");
         let sides = [0, 1].map(|axis| output.size().sides()[axis] + plan.surplus[axis]);
         assert_eq!(sides, last.size.sides(), "the output fits the plan");
-        let (mut once, goes_on) = (Layers::default(), layers.is_some());
+        let mut once = Layers { is_last: true, ..Layers::default() };
         let layers = layers.unwrap_or(&mut once);
         let share = self.make_layers(passes, &last.reads(), last.size.pixels(), layers, control)?;
-        layers.spare.take_if(|_| !goes_on);
+        layers.spare.take_if(|_| layers.is_last);
         let advance = |part| (control.advance)(part * share);
         let run = |image: &mut Image| {
             let stride = last.size.width() as usize * image.depth().words();
@@ -105,15 +109,16 @@ impl Engine {
 
     /// What a picture paints. This runs vertex shaders, and no more than they need.
     pub fn ink(&self, graph: &Graph, node: Node, layers: &mut Layers, cancel: &Cancel) -> Result<Ink, Error> {
-        let mut has_strays = false;
+        let (mut mesh_overflows, mut has_strays) = (false, false);
         let region = graph.ink(node, |mesh| {
             let (passes, mesh) = graph.plan_mesh(mesh)?;
             self.make_layers(passes, &mesh.vertex.textures, 0, layers, Control { cancel, advance: &|_| {} })?;
-            let ink = self.geometry(&mesh, &layers.textures, cancel)?.ink();
-            has_strays |= ink.has_strays;
-            Ok::<_, Error>(ink.region)
+            let (covered, strays) = self.geometry(&mesh, &layers.textures, cancel)?.bounds();
+            mesh_overflows |= !Rect::of(mesh.size).contains(covered);
+            has_strays |= strays;
+            Ok::<_, Error>(covered)
         })?;
-        Ok(Ink { region, has_strays })
+        Ok(Ink { region, mesh_overflows, has_strays })
     }
 
     /// Makes the `wanted` layers, and frees others once they are read. Gives the share that `further` pixels are of all.
@@ -125,7 +130,7 @@ impl Engine {
         layers: &mut Layers,
         control: Control<'_>,
     ) -> Result<f64, Error> {
-        let Layers { passes: before, mut textures, mut spare } = std::mem::take(layers);
+        let Layers { passes: before, mut textures, mut spare, is_last } = std::mem::take(layers);
         textures.resize_with(passes.len(), || None);
         let reads: Vec<_> = passes.iter().map(Pass::reads).collect();
         let mut changed: Vec<bool> = Vec::new();
@@ -145,13 +150,14 @@ impl Engine {
             }
         }
 
-        let pixels = |index: usize| passes[index].size.pixels() as f64;
-        let work = further as f64 + (0..passes.len()).filter(|&index| made[index]).map(pixels).sum::<f64>();
-        for (index, pass) in passes.iter().enumerate().filter(|&(index, _)| made[index]) {
+        let pixels = passes.iter().zip(&made).map(|(pass, &made)| if made { pass.size.pixels() } else { 0 });
+        let work = (further + pixels.sum::<usize>()) as f64;
+        let remembered = if is_last { Vec::new() } else { passes.clone() };
+        for (index, pass) in passes.into_iter().enumerate().filter(|&(index, _)| made[index]) {
             let layer = pass.layer.expect("only the last pass makes no layer");
             let mut texture = Texture::reusing(layer.layout, spare.take());
-            let advance = |share| (control.advance)(share * pixels(index) / work);
-            self.run_pass(pass, &textures, texture.target(), Control { advance: &advance, ..control })?;
+            let advance = |share| (control.advance)(share * pass.size.pixels() as f64 / work);
+            self.run_pass(&pass, &textures, texture.target(), Control { advance: &advance, ..control })?;
             texture.finish(layer.wrap);
             textures[index] = Some(texture);
             // A layer is worth keeping only where the still part of the plan meets the moving part.
@@ -161,7 +167,7 @@ impl Engine {
                 spare = textures[read].take().or(spare);
             }
         }
-        *layers = Layers { passes, textures, spare };
+        *layers = Layers { passes: remembered, textures, spare, is_last };
         Ok(further as f64 / work)
     }
 

@@ -26,16 +26,12 @@ impl Render {
         let (mut painted, mut has_strays) = (own, false);
         for index in 0..count {
             self.check_monitor()?;
-            let mut sketch = self.sketch(index, &mut players, if reads_pixels { index } else { 0 })?;
+            let mut sketch = self.sketch(index, &self.images, &mut players, if reads_pixels { index } else { 0 })?;
             let end = chain.draw(&mut sketch, false);
-            let mut ink = |node| self.renderer.engine.ink(&sketch.graph, node, &mut layers, &cancel);
-            let frame = ink(end)?;
-            painted = painted.union(frame.region);
-            has_strays |= frame.has_strays;
-            // A blur spreads too, but that alone is no reason to grow.
-            for &mesh in &sketch.meshes {
-                grows = grows || (frame.region != own && (!has_blur || ink(mesh)?.region != own));
-            }
+            let ink = self.renderer.engine.ink(&sketch.graph, end, &mut layers, &cancel)?;
+            painted = painted.union(ink.region);
+            grows |= ink.mesh_overflows;
+            has_strays |= ink.has_strays;
         }
         let warning = Diagnostic::warning("a mesh reaches too far outside its box, and is cut off")
             .with_hint("it may reach twice the picture's longer side; `--bounds box` keeps only the box");

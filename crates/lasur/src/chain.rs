@@ -50,8 +50,6 @@ pub(crate) struct Sketch {
     pub reels: Vec<Node>,
     pub time: Fraction,
     pub frame: Frame<'static>,
-    /// The nodes that have a mesh.
-    pub meshes: Vec<Node>,
 }
 
 impl Chain {
@@ -137,7 +135,6 @@ impl Chain {
             input: Some(input),
         };
         let drawn = sketch.graph.draw(draw);
-        sketch.meshes.extend(vertex.is_some().then_some(drawn));
         if *fades || custom.strength < 1.0 { sketch.graph.crossfade(input, drawn, custom.strength) } else { drawn }
     }
 }

@@ -12,7 +12,7 @@ use crate::reel::{Player, Reel};
 use crate::timing::Schedule;
 use crate::{Blend, Colour, Error, ErrorKind, Format, Monitor, Output, Renderer};
 
-/// A job that is ready to give its frames, as often as they are wanted.
+/// A job that is ready to give its frames.
 #[derive(Debug)]
 pub struct Render {
     pub(crate) renderer: Renderer,
@@ -92,7 +92,7 @@ impl Render {
     /// Renders the first of its frames. That has 16 bits if the source has.
     pub fn image(&self) -> Result<Image, Error> {
         let first = self.frames().start;
-        self.run(first..first + 1, Format::PNG, |_, _| Ok::<_, Error>(()))
+        self.run(self.images.clone(), first..first + 1, Format::PNG, |_, _| Ok::<_, Error>(()))
     }
 
     /// Renders its frames in order into one image, and shows each to `visit` on one of the renderer's threads.
@@ -117,19 +117,21 @@ impl Render {
         &self,
         visit: impl FnMut(u32, &Image) -> Result<(), E> + Send,
     ) -> Result<(), E> {
-        self.run(self.frames(), Format::PNG, visit).map(drop)
+        self.run(self.images.clone(), self.frames(), Format::PNG, visit).map(drop)
     }
 
     /// Renders its frames and writes them. Files appear whole, and all together, or not at all.
     ///
-    /// An output that holds one picture gets the first frame, unless the job's timing asks for several.
-    pub fn save(&self, output: Output<'_>) -> Result<(), Error> {
+    /// An output that holds one picture gets the first frame, unless the job's timing asks for several. Saving uses
+    /// the render up, so that a large source is freed as soon as it has been read.
+    pub fn save(mut self, output: Output<'_>) -> Result<(), Error> {
         let (format, mut frames) = (output.format(), self.frames());
         if !output.holds_frames() && !self.schedule.has_length {
             frames.end = frames.start + 1;
         }
         let mut writer = output.open(self.size, frames.clone(), self.schedule.plays)?;
-        self.run(frames, format, |index, image| writer.write(index, image, self.schedule.delay(index)))?;
+        let images = std::mem::take(&mut self.images);
+        self.run(images, frames, format, |index, image| writer.write(index, image, self.schedule.delay(index)))?;
         self.check_monitor()?;
         writer.finish()
     }
@@ -149,6 +151,7 @@ impl Render {
     /// Renders frames as `format` can hold them, and gives the last.
     fn run<E: From<Error> + Send>(
         &self,
+        mut images: Vec<Arc<Image>>,
         frames: Range<u32>,
         format: Format,
         mut visit: impl FnMut(u32, &Image) -> Result<(), E> + Send,
@@ -165,8 +168,9 @@ impl Render {
             let mut layers = (frames.len() > 1).then(Layers::default);
             let mut players = self.players();
             report(0);
-            for (done, index) in frames.enumerate() {
-                let plan = self.plan(self.sketch(index, &mut players, index)?, depth, format.0.has_alpha())?;
+            for (done, index) in frames.clone().enumerate() {
+                let plan = self.plan(self.sketch(index, &images, &mut players, index)?, depth, format.0.has_alpha())?;
+                images.retain(|_| index + 1 < frames.end);
                 self.renderer.engine.run(plan, &mut image, layers.as_mut(), control).map_err(Error::from)?;
                 report(done + 1);
                 visit(index, &image)?;
@@ -176,13 +180,19 @@ impl Render {
     }
 
     /// Starts a frame's graph. Animated pictures are as they are at the frame `shown`.
-    pub(crate) fn sketch(&self, index: u32, players: &mut [Player<'_>], shown: u32) -> Result<Sketch, Error> {
+    pub(crate) fn sketch(
+        &self,
+        index: u32,
+        images: &[Arc<Image>],
+        players: &mut [Player<'_>],
+        shown: u32,
+    ) -> Result<Sketch, Error> {
         let mut graph = Graph::new();
-        let images = self.images.iter().map(|image| graph.image(image.clone())).collect();
+        let images = images.iter().map(|image| graph.image(image.clone())).collect();
         let reels = players.iter_mut().map(|player| Ok(graph.image(player.at(self.schedule.time(shown))?)));
         let reels = reels.collect::<Result<_, Error>>()?;
         let (time, frame) = (self.schedule.time(index), self.schedule.frame(index, self.source_size()));
-        Ok(Sketch { graph, images, reels, time, frame, meshes: Vec::new() })
+        Ok(Sketch { graph, images, reels, time, frame })
     }
 
     fn plan(&self, mut sketch: Sketch, depth: Depth, keeps_alpha: bool) -> Result<Plan, Error> {

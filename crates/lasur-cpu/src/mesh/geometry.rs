@@ -3,8 +3,6 @@
 use lasur_graph::{MeshCalls, MeshGrid, Rect};
 use rayon::prelude::*;
 
-use crate::Ink;
-
 /// Coverage is decided on a grid this much finer than pixels, exactly, so that neighbours share each edge.
 pub(super) const SUBPIXELS: i32 = 256;
 
@@ -174,21 +172,19 @@ impl Geometry {
         vertex
     }
 
-    /// The pixels that its triangles reach. One that leaves the extent is a stray, and does not count.
-    pub(crate) fn ink(&self) -> Ink {
-        let mut ink = Ink {
-            region: Rect::default(),
-            has_strays: self.points.iter().any(|point| point.outside & PAST_GUARD != 0),
-        };
+    /// The pixels that its triangles reach, and whether there are strays: those leave the extent, and do not count.
+    pub(crate) fn bounds(&self) -> (Rect, bool) {
+        let (mut covered, mut strays) =
+            (Rect::default(), self.points.iter().any(|point| point.outside & PAST_GUARD != 0));
         for triangle in self.triangles.iter().filter(|triangle| !triangle.pixels.is_empty()) {
             let pixels = pixels_of(self.span_of(triangle.corners), TOLERANCE);
             if self.extent.contains(pixels) {
-                ink.region = ink.region.union(pixels);
+                covered = covered.union(pixels);
             } else {
-                ink.has_strays = true;
+                strays = true;
             }
         }
-        ink
+        (covered, strays)
     }
 }
 

@@ -177,3 +177,10 @@ fn a_mixing_shader_has_y_down_whatever_it_declares() {
     let image = render(through(flat(RED), "custom(none mix(url(timed.fs)))"));
     assert_eq!([image.pixel(0, 0), image.pixel(0, 15)], [[0, 0, 0, 255], WHITE]);
 }
+
+#[test]
+fn a_blur_beside_a_mesh_that_stays_in_its_box_is_no_reason_to_grow() {
+    for filter in ["blur(2px) custom(url(move.vs))", "custom(url(move.vs)) blur(2px)"] {
+        assert_eq!(render(through(flat(RED), filter)).size().sides(), [16, 16], "{filter}");
+    }
+}

@@ -94,6 +94,9 @@ fn without_a_page_a_blurred_picture_keeps_its_edges() {
     let corner = |job| decoded(&encoded(job, Format::JPEG)).pixel(0, 0);
     let job = filtered(flat(BLACK), "sepia(1) blur(3px)");
     assert_near(corner(job.clone()), BLACK, 1);
+    let moved = [("moved.fs", "void main() { gl_FragColor = texture2D(s_texture, v_texCoord + .1); }")];
+    let filter = styled(&still("custom(url(moved.fs)) blur(3px)"), &moved);
+    assert_near(corner(Job { filter, ..job.clone() }), BLACK, 1);
     assert!(corner(over("white", job.clone()))[0] > 150);
     assert_near(corner(Job { bounds: Bounds::Ink, ..job }), WHITE, 2);
 }
