@@ -135,6 +135,10 @@ impl State {
             self.new_value(inst.clone(), 0)
         } else {
             let depth = self.home(&inst);
+            if self.open[depth].unreachable {
+                // It gets no statement, so it must not be found again once its body is spliced into one that runs.
+                return self.define(inst, depth);
+            }
             self.define(inst.clone(), depth)
         };
         self.known.insert(inst, value);

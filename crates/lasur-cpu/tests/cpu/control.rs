@@ -1,4 +1,4 @@
-//! Loops that do not end, and cancelling.
+//! Code that never runs, loops that do not end, and cancelling.
 
 use lasur_cpu::{Backend, Cancel, Error};
 use lasur_ir::{Builder, Program, Rate, Type, Value, optimise};
@@ -53,4 +53,16 @@ fn cancelling_reaches_into_a_loop() {
             assert!(matches!(run.join().unwrap(), Err(Error::Cancelled)));
         });
     }
+}
+
+#[test]
+fn code_after_an_exit_is_not_mistaken_for_the_same_code_later() {
+    let b = Builder::new();
+    let x = b.input(Type::Float, Rate::COLUMN);
+    let function = b.begin_block();
+    b.exit(function);
+    b.mul(x, 3.0);
+    b.end_block();
+    let outputs = vec![b.mul(x, 3.0)];
+    assert_eq!(Scene::blank(2, 1).floats(&optimise(&b.finish(outputs)).unwrap()), [[1.5], [4.5]]);
 }
