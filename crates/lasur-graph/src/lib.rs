@@ -19,6 +19,7 @@ mod recipe;
 mod rect;
 mod shader;
 mod words;
+mod yuv;
 
 pub use blend::{Blend, Equation, Factor, GlBlend, GlFunction};
 pub use blur::{Boxes, Edges, MAX_DEVIATION};
@@ -31,3 +32,4 @@ pub use recipe::Recipe;
 pub use rect::Rect;
 pub use shader::Optimised;
 pub use words::Words;
+pub use yuv::{Chroma, Primaries, Transfer, Yuv, YuvFormat, YuvMatrix};
