@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use lasur_css::{Blend, BlendMode, Custom, Fraction, Function, Timeline};
+use lasur_css::{Custom, Fraction, Function, Timeline};
 use lasur_diagnostic::Diagnostic;
-use lasur_glsl::{Dialect, Frame, HostValue};
-use lasur_graph::{Draw, Edges, Graph, Mesh, MeshGrid, Node};
+use lasur_glsl::{Frame, HostValue};
+use lasur_graph::{Edges, Graph, Node};
 
 use crate::drawing::{Drawing, Nodes, Viewport};
 use crate::effect::{Effect, Effects};
@@ -91,10 +91,7 @@ impl Chain {
             Start::Image(image) => sketch.images[*image],
             Start::Reel(reel) => sketch.reels[*reel],
             Start::Drawing(drawing) => {
-                let nodes = Nodes { images: &sketch.images, input: None, content: None };
-                let (fragment, mix) = (drawing.at(&sketch.frame, &[], nodes), (Blend::ATOP.mode, Blend::ATOP.operator));
-                let size = self.viewport.size;
-                sketch.graph.draw(Draw { fragment, mesh: None, size, alpha: drawing.alpha, mix, input: None })
+                drawing.draw(&mut sketch.graph, &sketch.frame, Nodes { images: &sketch.images, ..Nodes::default() })
             }
         };
         let pixels = |length: f32| (length * self.viewport.scale).clamp(f32::MIN, f32::MAX);
@@ -121,20 +118,8 @@ impl Chain {
 
     fn custom(&self, custom: &Custom, sketch: &mut Sketch, input: Node, content: Node) -> Node {
         let Stages { vertex, fragment, fades } = &self.stages[self.effects.nearest(custom)];
-        let nodes = Nodes { images: &sketch.images, input: Some(input), content: Some(content) };
-        let shading = |drawing: &Drawing| drawing.at(&sketch.frame, &custom.parameters, nodes);
-        let grid = MeshGrid { tiles: [custom.mesh.columns, custom.mesh.rows], detached: custom.mesh.detached };
-        let mode = if fragment.shader.interface.writes_blend_colour { BlendMode::Multiply } else { BlendMode::Normal };
-        let Blend { mode, operator } = custom.mix.unwrap_or(Blend { mode, ..Blend::ATOP });
-        let draw = Draw {
-            fragment: shading(fragment),
-            mesh: vertex.as_ref().map(|vertex| Mesh { vertex: shading(vertex), grid }),
-            size: self.viewport.size,
-            alpha: fragment.alpha,
-            mix: (mode, operator),
-            input: Some(input),
-        };
-        let drawn = sketch.graph.draw(draw);
+        let nodes = Nodes { images: &sketch.images, input: Some(input), content: Some(content), ends: None };
+        let drawn = fragment.filter(&mut sketch.graph, &sketch.frame, nodes, custom, vertex.as_ref());
         if *fades || custom.strength < 1.0 { sketch.graph.crossfade(input, drawn, custom.strength) } else { drawn }
     }
 }
@@ -152,7 +137,7 @@ impl Start {
             }
             Source::Shader(mut shader) => {
                 let drawing = Drawing::new(&mut shader, scene, viewport, [1; 2], alpha);
-                let is_transition = shader.dialect() == Dialect::GlTransitions;
+                let is_transition = shader.is_transition();
                 if is_transition && scene.schedule.count == 1 && drawing.moving().any(|v| v == HostValue::Progress) {
                     let warning = Diagnostic::warning("a transition of one frame shows only its start");
                     scene.warnings.push(warning.with_hint("give it a `--duration`, or `--set progress=0.5`"));

@@ -1,17 +1,14 @@
 //! A shader with its textures and values, ready for any frame.
 
-use lasur_css::{Parameter, Value};
+use lasur_css::{Blend, BlendMode, Custom, Parameter, Value};
 use lasur_diagnostic::{Diagnostic, Location};
 use lasur_glsl::{DefaultValue, Dialect, Frame, HostValue, Sampler, Shape, Uniform};
-use lasur_graph::{Node, Shading, Size, Texture};
+use lasur_graph::{Draw, Graph, Mesh, MeshGrid, Node, Shading, Size, Texture};
 use lasur_ir::{Filter, Wrap};
 
 use crate::prepare::Scene;
 use crate::shader::array_of;
 use crate::{Alpha, Error, ErrorKind, Shader};
-
-/// The samplers of a gl-transitions shader's two pictures.
-pub(crate) const TRANSITION_ENDS: [&str; 2] = ["from", "to"];
 
 /// The box that a shader draws in.
 #[derive(Clone, Copy, Debug)]
@@ -36,6 +33,8 @@ enum Read {
     Input,
     /// The source before any function.
     Content,
+    /// The first or the second picture of a transition.
+    End(usize),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -48,18 +47,20 @@ struct Binding {
 }
 
 /// The pictures that samplers may read in one frame.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Nodes<'a> {
     pub images: &'a [Node],
     pub input: Option<Node>,
     pub content: Option<Node>,
+    /// For a transition whose ends have been given no pictures. Both have the size of its box.
+    pub ends: Option<[Node; 2]>,
 }
 
 /// A shader with all its values but those that change from frame to frame.
 #[derive(Debug)]
 pub(crate) struct Drawing {
-    pub shader: Shader,
-    pub alpha: lasur_glsl::Alpha,
+    shader: Shader,
+    alpha: lasur_glsl::Alpha,
     viewport: Viewport,
     /// For each sampler.
     bindings: Vec<Option<Binding>>,
@@ -121,12 +122,42 @@ impl Drawing {
         self.bindings.iter().flatten().any(|binding| !matches!(binding.read, Read::Image(_)))
     }
 
-    pub fn at(&self, frame: &Frame<'_>, parameters: &[Parameter], nodes: Nodes<'_>) -> Shading {
+    /// Adds a frame's nodes for a source or a transition, and gives the last.
+    pub fn draw(&self, graph: &mut Graph, frame: &Frame<'_>, nodes: Nodes<'_>) -> Node {
+        let (fragment, mix) = (self.at(frame, &[], nodes), (Blend::ATOP.mode, Blend::ATOP.operator));
+        graph.draw(Draw { fragment, mesh: None, size: self.viewport.size, alpha: self.alpha, mix, input: None })
+    }
+
+    /// The same for the fragment shader of `custom`.
+    pub fn filter(
+        &self,
+        graph: &mut Graph,
+        frame: &Frame<'_>,
+        nodes: Nodes<'_>,
+        custom: &Custom,
+        vertex: Option<&Self>,
+    ) -> Node {
+        let shading = |drawing: &Self| drawing.at(frame, &custom.parameters, nodes);
+        let grid = MeshGrid { tiles: [custom.mesh.columns, custom.mesh.rows], detached: custom.mesh.detached };
+        let mode = if self.shader.interface.writes_blend_colour { BlendMode::Multiply } else { BlendMode::Normal };
+        let Blend { mode, operator } = custom.mix.unwrap_or(Blend { mode, ..Blend::ATOP });
+        graph.draw(Draw {
+            fragment: shading(self),
+            mesh: vertex.map(|vertex| Mesh { vertex: shading(vertex), grid }),
+            size: self.viewport.size,
+            alpha: self.alpha,
+            mix: (mode, operator),
+            input: nodes.input,
+        })
+    }
+
+    fn at(&self, frame: &Frame<'_>, parameters: &[Parameter], nodes: Nodes<'_>) -> Shading {
         let texture = |Binding { read, wrap, filter, premultiplied, .. }| {
             let node = match read {
                 Read::Image(image) => nodes.images[image],
                 Read::Input => nodes.input?,
                 Read::Content => nodes.content?,
+                Read::End(end) => nodes.ends?[end],
             };
             Some(Texture { node, wrap, filter, premultiplied })
         };
@@ -147,16 +178,18 @@ impl Drawing {
 /// What each sampler reads, if anything.
 fn bind(shader: &mut Shader, scene: &mut Scene, own_size: Size, chosen: Option<Alpha>) -> Vec<Option<Binding>> {
     let interface = shader.interface.clone();
-    let is_transition = interface.dialect == Dialect::GlTransitions;
+    let ends = shader.ends().filter(|_| !shader.is_filter());
     let is_straight = chosen.map_or(interface.alpha, Into::into) == lasur_glsl::Alpha::Straight;
     let choices = std::mem::take(&mut shader.textures).into_iter().zip(&interface.samplers);
     let bindings = choices.enumerate().map(|(index, (choice, sampler))| {
+        let end = ends.and_then(|ends| ends.iter().position(|&end| end == index));
+        // A shader that hands a texel on must get it in the form that its output is read in.
+        let premultiplied = chosen == Some(Alpha::Premultiplied) || (sampler.premultiplied && !is_straight);
         let (read, size, wrap, premultiplied) = if let Some(picture) = choice.picture {
-            let is_end = is_transition && !shader.is_filter() && TRANSITION_ENDS.contains(&&sampler.name[..]);
-            let size = if is_end { own_size } else { picture.size() };
-            // A shader that hands a texel on must get it in the form that its output is read in.
-            let premultiplied = chosen == Some(Alpha::Premultiplied) || (sampler.premultiplied && !is_straight);
+            let size = if end.is_some() { own_size } else { picture.size() };
             (Read::Image(scene.image(picture, size)), size, sampler.wrap.for_size(size.sides()), premultiplied)
+        } else if let Some(end) = end {
+            (Read::End(end), own_size, Wrap::Clamp, premultiplied)
         } else if shader.reads_element(index) {
             (if sampler.is_content { Read::Content } else { Read::Input }, own_size, Wrap::Clamp, true)
         } else {
@@ -168,7 +201,8 @@ fn bind(shader: &mut Shader, scene: &mut Scene, own_size: Size, chosen: Option<A
     let mut bindings: Vec<_> = bindings.collect();
 
     // In WebGL a sampler that was never set reads texture unit 0, which is where a transition has `from`.
-    let first_unit = shader.sampler(TRANSITION_ENDS[0]).filter(|_| is_transition).and_then(|from| bindings[from]);
+    let first_unit =
+        shader.ends().filter(|_| interface.dialect == Dialect::GlTransitions).and_then(|[from, _]| bindings[from]);
     for (binding, sampler) in bindings.iter_mut().zip(&interface.samplers) {
         if binding.is_none() && sampler.is_read {
             *binding = first_unit;

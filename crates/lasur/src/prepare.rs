@@ -3,19 +3,18 @@
 use std::collections::HashSet;
 
 use lasur_diagnostic::Diagnostic;
-use lasur_glsl::Dialect;
 use lasur_graph::{Depth, Rect, Size};
 
 use crate::chain::Chain;
-use crate::drawing::{TRANSITION_ENDS, Viewport};
+use crate::drawing::Viewport;
 use crate::error::identity;
 use crate::picture::Wanted;
 use crate::reel::Reel;
 use crate::render::{Backdrop, Placed};
 use crate::timing::Schedule;
 use crate::{
-    Access, Background, Blend, Error, ErrorKind, Filter, Fit, Job, Layer, Picture, Render, Renderer, Setting, Shader,
-    Source, parameter,
+    Access, Background, Blend, Error, Filter, Fit, Job, Layer, Picture, Render, Renderer, Setting, Shader, Source,
+    parameter,
 };
 
 const DEFAULT_SIZE: [u32; 2] = [1280, 720];
@@ -116,29 +115,12 @@ fn apply_settings(settings: Vec<Setting>, mut shaders: Vec<&mut Shader>, access:
 
 /// `canvas` is the size of what a layer is drawn on.
 fn natural_size(source: &Source, canvas: Option<Size>) -> Result<Size, Error> {
-    let shader = match source {
-        Source::Picture(picture) => return Ok(picture.size()),
-        Source::Shader(shader) => shader,
-    };
-    if shader.is_vertex() || shader.interface.mixes {
-        let name = shader.name();
-        let what = if shader.is_vertex() { "is a vertex shader" } else { "mixes with an element" };
-        return Err(Error::new(ErrorKind::Input, format!("`{name}` {what}, and draws no picture of its own"))
-            .with_hint(format!("put it on one with `-f 'custom(url({name}))'`")));
+    match source {
+        Source::Picture(picture) => Ok(picture.size()),
+        Source::Shader(shader) => {
+            Ok(shader.natural_size(canvas)?.unwrap_or(Size::new(DEFAULT_SIZE[0], DEFAULT_SIZE[1])?))
+        }
     }
-    let size_of = |sampler: usize| shader.textures[sampler].picture.as_ref().map(Picture::size);
-    if shader.dialect() != Dialect::GlTransitions {
-        let first = (0..shader.textures.len()).find_map(size_of);
-        return Ok(canvas.or(first).unwrap_or(Size::new(DEFAULT_SIZE[0], DEFAULT_SIZE[1])?));
-    }
-    let missing = match TRANSITION_ENDS.map(|name| shader.sampler(name).and_then(size_of)) {
-        [Some(from), Some(_)] => return Ok(canvas.unwrap_or(from)),
-        [None, None] => "images for `from` and `to`",
-        [None, _] => "an image for `from`",
-        [_, None] => "an image for `to`",
-    };
-    let message = format!("`{}` is a transition, and needs {missing}", shader.name());
-    Err(Error::new(ErrorKind::Parameter, message).with_hint("give them as in `--set from=a.png --set to=b.png`"))
 }
 
 /// A job whose chains are being made.

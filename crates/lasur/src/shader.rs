@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use lasur_diagnostic::{Diagnostic, SourceText};
 use lasur_glsl::{DefaultValue, Dialect, HostValue, Options, Role, Scalar, Stage};
-use lasur_graph::Optimised;
+use lasur_graph::{Optimised, Size};
 use lasur_ir::{Builder, Filter, Wrap};
 
 use crate::access::Place;
@@ -116,6 +116,42 @@ impl Shader {
 
     pub(crate) fn is_filter(&self) -> bool {
         self.role == Role::Filter
+    }
+
+    /// Whether it goes from one picture to another.
+    pub fn is_transition(&self) -> bool {
+        self.ends().is_some()
+    }
+
+    /// Whether a frame depends on the one before it.
+    pub fn has_feedback(&self) -> bool {
+        self.interface.samplers.iter().any(|sampler| sampler.is_feedback && sampler.is_read)
+    }
+
+    /// The samplers of a transition's two pictures.
+    pub(crate) fn ends(&self) -> Option<[usize; 2]> {
+        (self.dialect() == Dialect::GlTransitions).then_some([self.sampler("from")?, self.sampler("to")?])
+    }
+
+    /// The size that it has as a source, if anything gives it one. `canvas` is the size of what a layer is drawn on.
+    pub(crate) fn natural_size(&self, canvas: Option<Size>) -> Result<Option<Size>, Error> {
+        let name = self.name();
+        if self.is_vertex() || self.interface.mixes {
+            let what = if self.is_vertex() { "is a vertex shader" } else { "mixes with an element" };
+            return Err(Error::new(ErrorKind::Input, format!("`{name}` {what}, and draws no picture of its own"))
+                .with_hint(format!("put it on one with `-f 'custom(url({name}))'`")));
+        }
+        let size_of = |sampler: usize| self.textures[sampler].picture.as_ref().map(Picture::size);
+        let Some(ends) = self.ends() else { return Ok(canvas.or((0..self.textures.len()).find_map(size_of))) };
+        let [from, to] = ends.map(|end| &self.interface.samplers[end].name);
+        let missing = match ends.map(size_of) {
+            [Some(size), Some(_)] => return Ok(canvas.or(Some(size))),
+            [None, None] => format!("images for `{from}` and `{to}`"),
+            [None, _] => format!("an image for `{from}`"),
+            [_, None] => format!("an image for `{to}`"),
+        };
+        Err(Error::new(ErrorKind::Parameter, format!("`{name}` is a transition, and needs {missing}"))
+            .with_hint(format!("give them as in `--set {from}=a.png --set {to}=b.png`")))
     }
 
     /// What messages call it.
