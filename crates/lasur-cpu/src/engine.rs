@@ -1,13 +1,14 @@
-//! Runs plans, and keeps what the next frame can use again.
+//! Runs plans, and keeps their code.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use lasur_graph::{Call, Graph, Image, MeshCalls, Node, Pass, Plan, Recipe, Rect, Store, Work};
+use lasur_graph::{Call, Graph, Image, MeshCalls, Node, Pass, Plan, Recipe, Rect, Store, Work, Yuv};
 
 use crate::blur::blur;
+use crate::layers::Textures;
 use crate::mesh::{Geometry, Raster};
-use crate::{Backend, Bound, Cancel, Control, Error, Grid, Source, Staged, Target, Texture, View};
+use crate::{Backend, Bound, Cancel, Canvas, Control, Error, Grid, Layers, Source, Staged, Target, Texture, View};
 
 /// Past this many compiled programs, all are forgotten, so that a server that sees ever new filters does not grow.
 const MAX_PROGRAMS: usize = 256;
@@ -27,17 +28,6 @@ pub struct Ink {
     pub mesh_overflows: bool,
     /// Whether a mesh has triangles that reach too far to count.
     pub has_strays: bool,
-}
-
-/// The layers of the frame before. One that would come out the same is not made again.
-#[derive(Default)]
-pub struct Layers {
-    passes: Vec<Pass>,
-    textures: Vec<Option<Texture>>,
-    /// A layer that is no longer needed, whose memory the next may take.
-    spare: Option<Texture>,
-    /// No frame follows, so each picture can go as soon as it has been read.
-    is_last: bool,
 }
 
 impl Engine {
@@ -81,30 +71,62 @@ impl Engine {
         layers: Option<&mut Layers>,
         control: Control<'_>,
     ) -> Result<(), Error> {
-        let mut passes = plan.passes;
-        let last = passes.pop().expect("a plan has a pass");
-        let sides = [0, 1].map(|axis| output.size().sides()[axis] + plan.surplus[axis]);
-        assert_eq!(sides, last.size.sides(), "the output fits the plan");
-        let mut once = Layers { is_last: true, ..Layers::default() };
-        let layers = layers.unwrap_or(&mut once);
-        let share = self.make_layers(passes, &last.reads(), last.size.pixels(), layers, control)?;
-        layers.spare.take_if(|_| layers.is_last);
-        let advance = |part| (control.advance)(part * share);
-        let run = |image: &mut Image| {
-            let stride = last.size.width() as usize * image.depth().words();
-            let target = Target { words: image.words_mut(), stride };
-            self.run_pass(&last, &layers.textures, target, Control { advance: &advance, ..control })
-        };
-        if plan.surplus == [0; 2] {
-            return run(output);
+        let (surplus, size) = (plan.surplus, plan.passes.last().expect("a plan has a pass").size);
+        assert_eq!(
+            [0, 1].map(|axis| output.size().sides()[axis] + surplus[axis]),
+            size.sides(),
+            "the output fits the plan"
+        );
+        if surplus == [0; 2] {
+            return self.paint(plan, output.into(), layers, control);
         }
-        let mut larger = Image::new(last.size, output.depth());
-        run(&mut larger)?;
-        let [left, line] =
-            [plan.surplus[0], output.size().width()].map(|pixels| pixels as usize * output.depth().words());
-        let rows = larger.words().chunks(left + line).skip(plan.surplus[1] as usize);
+        let mut larger = Image::new(size, output.depth());
+        self.paint(plan, (&mut larger).into(), layers, control)?;
+        let [left, line] = [surplus[0], output.size().width()].map(|pixels| pixels as usize * output.depth().words());
+        let rows = larger.words().chunks(left + line).skip(surplus[1] as usize);
         output.words_mut().chunks_mut(line).zip(rows).for_each(|(to, from)| to.copy_from_slice(&from[left..]));
         Ok(())
+    }
+
+    /// The same into a video's frame.
+    ///
+    /// # Panics
+    /// If `output` has another size or format than the plan makes, or the plan's region starts at an odd pixel.
+    pub fn run_yuv(
+        &self,
+        plan: Plan,
+        output: &mut Yuv,
+        layers: Option<&mut Layers>,
+        control: Control<'_>,
+    ) -> Result<(), Error> {
+        assert_eq!(Some(output.size()), plan.passes.last().map(|pass| pass.size), "the output fits the plan");
+        self.paint(plan, Canvas::Yuv(output), layers, control)
+    }
+
+    /// Runs a plan that makes nothing but the buffers that the next frame recalls.
+    pub fn run_kept(&self, plan: Plan, layers: &mut Layers, control: Control<'_>) -> Result<(), Error> {
+        self.make_layers(plan.passes, &Vec::from_iter(plan.kept.iter().map(|&(_, pass)| pass)), 0, layers, control)?;
+        layers.keep(&plan.kept);
+        Ok(())
+    }
+
+    fn paint(
+        &self,
+        plan: Plan,
+        canvas: Canvas<'_>,
+        layers: Option<&mut Layers>,
+        control: Control<'_>,
+    ) -> Result<(), Error> {
+        let Plan { mut passes, mut kept, .. } = plan;
+        let last = passes.pop().expect("a plan has a pass");
+        kept.retain(|_| layers.is_some());
+        let mut once = Layers::once();
+        let layers = layers.unwrap_or(&mut once);
+        let wanted = Vec::from_iter(last.reads().into_iter().chain(kept.iter().map(|&(_, pass)| pass)));
+        let share = self.make_layers(passes, &wanted, last.size.pixels(), layers, control)?;
+        layers.keep(&kept);
+        let advance = |part| (control.advance)(part * share);
+        self.run_pass(&last, &layers.textures, canvas, Control { advance: &advance, ..control })
     }
 
     /// What a picture paints. This runs vertex shaders, and no more than they need.
@@ -121,7 +143,6 @@ impl Engine {
         Ok(Ink { region, mesh_overflows, has_strays })
     }
 
-    /// Makes the `wanted` layers, and frees others once they are read. Gives the share that `further` pixels are of all.
     fn make_layers(
         &self,
         passes: Vec<Pass>,
@@ -130,48 +151,16 @@ impl Engine {
         layers: &mut Layers,
         control: Control<'_>,
     ) -> Result<f64, Error> {
-        let Layers { passes: before, mut textures, mut spare, is_last } = std::mem::take(layers);
-        textures.resize_with(passes.len(), || None);
-        let reads: Vec<_> = passes.iter().map(Pass::reads).collect();
-        let mut changed: Vec<bool> = Vec::new();
-        for (index, pass) in passes.iter().enumerate() {
-            changed.push(before.get(index) != Some(pass) || reads[index].iter().any(|&read| changed[read]));
-        }
-        let mut last_reader = vec![None; passes.len()];
-        wanted.iter().for_each(|&read| last_reader[read] = Some(passes.len()));
-        let mut made = vec![false; passes.len()];
-        for index in (0..passes.len()).rev() {
-            made[index] = last_reader[index].is_some() && (changed[index] || textures[index].is_none());
-            if made[index] || last_reader[index].is_none() {
-                spare = textures[index].take().or(spare);
+        layers.make(passes, wanted, further, control, |pass, textures, layer, control| match &pass.work {
+            Work::Blur { store, origin, boxes, edges } => {
+                let size = pass.size.sides().map(|side| side as usize);
+                blur(views(store, *origin, textures)[0], *boxes, *edges, size, layer.target(), control)
             }
-            for &read in reads[index].iter().filter(|_| made[index]) {
-                last_reader[read].get_or_insert(index);
-            }
-        }
-
-        let pixels = passes.iter().zip(&made).map(|(pass, &made)| if made { pass.size.pixels() } else { 0 });
-        let work = (further + pixels.sum::<usize>()) as f64;
-        let remembered = if is_last { Vec::new() } else { passes.clone() };
-        for (index, pass) in passes.into_iter().enumerate().filter(|&(index, _)| made[index]) {
-            let layer = pass.layer.expect("only the last pass makes no layer");
-            let mut texture = Texture::reusing(layer.layout, spare.take());
-            let advance = |share| (control.advance)(share * pass.size.pixels() as f64 / work);
-            self.run_pass(&pass, &textures, texture.target(), Control { advance: &advance, ..control })?;
-            texture.finish(layer.wrap);
-            textures[index] = Some(texture);
-            // A layer is worth keeping only where the still part of the plan meets the moving part.
-            for &read in
-                reads[index].iter().filter(|&&read| last_reader[read] == Some(index) && changed[read] == changed[index])
-            {
-                spare = textures[read].take().or(spare);
-            }
-        }
-        *layers = Layers { passes: remembered, textures, spare, is_last };
-        Ok(further as f64 / work)
+            _ => self.run_pass(pass, textures, layer.canvas(), control),
+        })
     }
 
-    fn geometry(&self, mesh: &MeshCalls, textures: &[Option<Texture>], cancel: &Cancel) -> Result<Geometry, Error> {
+    fn geometry(&self, mesh: &MeshCalls, textures: &Textures, cancel: &Cancel) -> Result<Geometry, Error> {
         let program = self.program(&mesh.vertex.recipe)?;
         let size = mesh.grid.vertices().map(|count| count as usize);
         let stride = size[0] * program.pixels.outputs;
@@ -184,63 +173,52 @@ impl Engine {
     fn run_pass(
         &self,
         pass: &Pass,
-        textures: &[Option<Texture>],
-        target: Target<'_>,
+        textures: &Textures,
+        canvas: Canvas<'_>,
         control: Control<'_>,
     ) -> Result<(), Error> {
-        let size = pass.size.sides().map(|side| side as usize);
-        let (call, wanted) = match &pass.work {
-            Work::Blur { store, origin, boxes, edges } => {
-                return blur(view(store, *origin, textures), *boxes, *edges, size, target, control);
-            }
-            Work::Pixels(call, sources) => (call, sources),
-        };
+        let Work::Pixels(call, wanted) = &pass.work else { unreachable!("only these are passed") };
         let surfaces = wanted.iter().filter_map(|source| match source {
             lasur_graph::Source::Mesh(mesh, _) => Some(self.program(&mesh.fragment.recipe)),
-            lasur_graph::Source::Stored(..) => None,
+            _ => None,
         });
         let surfaces = surfaces.collect::<Result<Vec<_>, _>>()?;
-        let mut surfaces = surfaces.iter();
-        let sources = wanted.iter().map(|source| match source {
-            lasur_graph::Source::Stored(store, origin) => Ok(Source::Stored(view(store, *origin, textures))),
-            lasur_graph::Source::Mesh(mesh, origin) => {
-                let geometry = self.geometry(mesh, textures, control.cancel)?;
-                let fragment =
-                    bind(surfaces.next().expect("each mesh has one"), &mesh.fragment, textures, control.cancel)?;
-                Ok(Source::Mesh(Box::new(Raster::new(
-                    geometry,
-                    fragment,
-                    &mesh.interpolants,
-                    *origin,
-                    Rect::of(pass.size),
-                )?)))
+        let (mut surfaces, mut sources) = (surfaces.iter(), Vec::new());
+        for source in wanted {
+            match source {
+                lasur_graph::Source::Stored(store, origin) => {
+                    sources.extend(views(store, *origin, textures).into_iter().map(Source::Stored));
+                }
+                lasur_graph::Source::Yuv(frame, origin) => sources.push(Source::Yuv(frame, *origin)),
+                lasur_graph::Source::Mesh(mesh, origin) => {
+                    let geometry = self.geometry(mesh, textures, control.cancel)?;
+                    let fragment =
+                        bind(surfaces.next().expect("each mesh has one"), &mesh.fragment, textures, control.cancel)?;
+                    let raster = Raster::new(geometry, fragment, &mesh.interpolants, *origin, Rect::of(pass.size))?;
+                    sources.push(Source::Mesh(Box::new(raster)));
+                }
             }
-        });
-        let sources = sources.collect::<Result<Vec<_>, Error>>()?;
-        let program = self.program(&call.recipe)?;
-        Grid { size, sources: &sources }.run(&bind(&program, call, textures, control.cancel)?, target, control.advance)
+        }
+        let (program, size) = (self.program(&call.recipe)?, pass.size.sides().map(|side| side as usize));
+        Grid { size, sources: &sources }.run(&bind(&program, call, textures, control.cancel)?, canvas, control.advance)
     }
 }
 
-fn layer(textures: &[Option<Texture>], pass: usize) -> &Texture {
+fn layer(textures: &Textures, pass: usize) -> &Texture {
     textures[pass].as_ref().expect("a layer is made before it is read")
 }
 
-fn bind<'a>(
-    program: &'a Staged,
-    call: &Call,
-    textures: &'a [Option<Texture>],
-    cancel: &'a Cancel,
-) -> Result<Bound<'a>, Error> {
+fn bind<'a>(program: &'a Staged, call: &Call, textures: &'a Textures, cancel: &'a Cancel) -> Result<Bound<'a>, Error> {
     program.bind(&call.uniforms, &call.textures.iter().map(|&pass| layer(textures, pass)).collect::<Vec<_>>(), cancel)
 }
 
-fn view<'a>(store: &'a Store, origin: [i32; 2], textures: &'a [Option<Texture>]) -> View<'a> {
+/// Each plane of a store.
+fn views<'a>(store: &'a Store, origin: [i32; 2], textures: &'a Textures) -> Vec<View<'a>> {
     match store {
-        Store::Layer(pass) => layer(textures, *pass).view(origin),
+        Store::Layer(pass) => layer(textures, *pass).views(origin).collect(),
         Store::Image(image) => {
             let (size, pixel_words) = (image.size().sides().map(|side| side as usize), image.depth().words());
-            View { words: image.words(), stride: size[0] * pixel_words, pixel_words, size, origin }
+            vec![View { words: image.words(), stride: size[0] * pixel_words, pixel_words, size, origin }]
         }
     }
 }

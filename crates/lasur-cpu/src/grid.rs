@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
+use lasur_graph::Yuv;
 use lasur_ir::{OverBudget, Plane};
 use rayon::prelude::*;
 use smallvec::SmallVec;
@@ -10,7 +11,7 @@ use smallvec::SmallVec;
 use crate::backend::Compiled;
 use crate::mesh::{Raster, TILE_HEIGHT, TILE_WIDTH, Tile};
 use crate::program::Lanes;
-use crate::{Bound, Error, Target, View};
+use crate::{Bound, Canvas, Error, Target, View, planes};
 
 /// Rows that one thread takes at a time, unless there is a mesh. It is a multiple of any group's rows.
 const BAND: usize = 8;
@@ -32,6 +33,8 @@ pub struct Grid<'a> {
 pub enum Source<'a> {
     /// A pixel's words, or zeros outside the view.
     Stored(View<'a>),
+    /// The same of a video's frame, whose first pixel lies here.
+    Yuv(&'a Yuv, [i32; 2]),
     /// Four premultiplied floats.
     Mesh(Box<Raster<'a>>),
 }
@@ -46,6 +49,8 @@ struct Workspace {
     /// Groups that do not lie in the pictures as kernels want them go through these.
     inputs: Vec<u32>,
     outputs: Vec<u32>,
+    /// A band of a video's frame, before it is sorted into planes.
+    band: Vec<u32>,
 }
 
 thread_local! {
@@ -54,30 +59,29 @@ thread_local! {
 
 impl Grid<'_> {
     /// Computes every cell. `advance` is told of each further share of them.
-    pub fn run(self, bound: &Bound<'_>, target: Target<'_>, advance: &(dyn Fn(f64) + Sync)) -> Result<(), Error> {
-        let [width, height] = self.size;
+    pub fn run<'c>(
+        self,
+        bound: &Bound<'_>,
+        canvas: impl Into<Canvas<'c>>,
+        advance: &(dyn Fn(f64) + Sync),
+    ) -> Result<(), Error> {
+        let ([width, height], mut canvas) = (self.size, canvas.into());
         let has_mesh = self.sources.iter().any(|source| matches!(source, Source::Mesh(_)));
-        let band = if has_mesh { TILE_HEIGHT } else { BAND };
         let strip_width =
             (COLUMN_TABLE / bound.program.columns.outputs.max(1)).clamp(1, WIDEST_STRIP).next_multiple_of(TILE_WIDTH);
         let mut column_table = Vec::new();
-        let strips = (0..width).step_by(strip_width).map(|left| left..width.min(left + strip_width));
+        let mut strips = (0..width).step_by(strip_width).map(|left| left..width.min(left + strip_width));
         strips
-            .into_iter()
-            .try_for_each(|strip| {
-                let centres = self.centres(bound, 0, strip.clone());
+            .try_for_each(|columns| {
+                let centres = self.centres(bound, 0, columns.clone());
                 WORKSPACE.with_borrow_mut(|own| {
                     bound.tabulate(&bound.program.columns, &centres, &mut column_table, &mut own.scratch)
                 })?;
-                let piece = if has_mesh { TILE_WIDTH } else { strip.len() };
-                let strip = Strip { grid: self, bound, columns: strip, column_table: &column_table, piece };
-                let bands = target.words.par_chunks_mut(band * target.stride).take(height.div_ceil(band));
-                bands.enumerate().with_max_len(1).try_for_each(|(index, words)| {
-                    let rows = index * band..height.min((index + 1) * band);
-                    WORKSPACE.with_borrow_mut(|own| strip.band(&rows, Target { words, stride: target.stride }, own))?;
-                    advance((strip.columns.len() * rows.len()) as f64 / (width * height) as f64);
-                    Ok(())
-                })
+                let [piece, band] = if has_mesh { [TILE_WIDTH, TILE_HEIGHT] } else { [columns.len(), BAND] };
+                let share = columns.len() as f64 / (width * height) as f64;
+                let is_planar = matches!(canvas, Canvas::Planar(_));
+                let strip = Strip { grid: self, bound, columns, column_table: &column_table, piece, is_planar };
+                strip.run(band, &mut canvas, &|rows| advance(rows as f64 * share))
             })
             .map_err(|stopped| bound.cancel.explain(stopped))
     }
@@ -102,9 +106,40 @@ struct Strip<'a> {
     column_table: &'a [u32],
     /// The columns that are done down the whole band before the next.
     piece: usize,
+    is_planar: bool,
 }
 
 impl Strip<'_> {
+    /// Runs bands of so many rows. `advance` is told of the rows in each.
+    fn run(&self, band: usize, canvas: &mut Canvas<'_>, advance: &(dyn Fn(usize) + Sync)) -> Result<(), OverBudget> {
+        let height = self.grid.size[1];
+        let rows = |index: usize| index * band..height.min((index + 1) * band);
+        match canvas {
+            Canvas::Packed(Target { words, stride }) | Canvas::Planar(Target { words, stride }) => {
+                let bands = words.par_chunks_mut(band * *stride).take(height.div_ceil(band));
+                bands.enumerate().with_max_len(1).try_for_each(|(index, words)| {
+                    WORKSPACE.with_borrow_mut(|own| self.band(&rows(index), Target { words, stride: *stride }, own))?;
+                    advance(rows(index).len());
+                    Ok(())
+                })
+            }
+            Canvas::Yuv(frame) => {
+                let bands = planes::bands(frame, band).into_par_iter();
+                bands.enumerate().with_max_len(1).try_for_each(|(index, mut planes)| {
+                    WORKSPACE.with_borrow_mut(|own| {
+                        let (mut words, stride) = (std::mem::take(&mut own.band), planes.stride());
+                        words.resize(rows(index).len() * stride, 0);
+                        self.band(&rows(index), Target { words: &mut words, stride }, own)?;
+                        planes.store(&words, self.columns.clone());
+                        own.band = words;
+                        advance(rows(index).len());
+                        Ok(())
+                    })
+                })
+            }
+        }
+    }
+
     fn band(&self, rows: &Range<usize>, target: Target<'_>, own: &mut Workspace) -> Result<(), OverBudget> {
         let (program, pixels) = (self.bound.program, &self.bound.program.pixels);
         let centres = self.grid.centres(self.bound, 1, rows.clone());
@@ -129,11 +164,18 @@ impl Strip<'_> {
                 outputs.resize(stride * pixels.rows, 0);
                 self.groups(&rest, top, down, Target { words: &mut outputs, stride }, own)?;
                 for (row, blocks) in outputs.chunks(stride.max(1)).enumerate().take(rows.end - top) {
-                    join_slots(
-                        pixels,
-                        blocks,
-                        &mut words[row * target.stride..][rest.start * pixels.outputs..rest.end * pixels.outputs],
-                    );
+                    let line = &mut words[row * target.stride..];
+                    if self.is_planar {
+                        spread_slots(
+                            pixels,
+                            blocks,
+                            &mut line[rest.start..],
+                            target.stride / pixels.outputs,
+                            rest.len(),
+                        );
+                    } else {
+                        join_slots(pixels, blocks, &mut line[rest.start * pixels.outputs..rest.end * pixels.outputs]);
+                    }
                 }
                 own.outputs = outputs;
             }
@@ -162,17 +204,29 @@ impl Strip<'_> {
             };
             view.pixel_words == 1 && inside(0, &padded) && inside(1, &rows)
         };
-        let copied = self.grid.sources.iter().filter_map(|source| match source {
-            Source::Stored(view) if !in_place(view) => Some((0..view.pixel_words).map(move |word| (view, word))),
-            _ => None,
-        });
-        for (index, (view, word)) in copied.flatten().enumerate() {
-            own.inputs.resize(own.inputs.len().max((index + 1) * plane_words), 0);
-            self.copy_plane(view, word, &padded, top, &mut own.inputs[index * plane_words..][..plane_words]);
+        let mut copied = 0;
+        let mut copy = |words: usize, read: &dyn Fn(usize, [usize; 2], &mut [u32])| {
+            for word in 0..words {
+                own.inputs.resize(own.inputs.len().max(copied + plane_words), 0);
+                let plane = &mut own.inputs[copied..][..plane_words];
+                self.copy_plane(&padded, top, plane, |place, line| read(word, place, line));
+                copied += plane_words;
+            }
+        };
+        for source in self.grid.sources {
+            match source {
+                Source::Stored(view) if !in_place(view) => {
+                    copy(view.pixel_words, &|word, place, line| view.copy_plane(word, place, line));
+                }
+                Source::Yuv(frame, origin) => copy(frame.format().depth().words(), &|word, place, line| {
+                    planes::copy_plane(frame, *origin, word, place, line);
+                }),
+                _ => {}
+            }
         }
 
         let mut copies = own.inputs.chunks(plane_words).map(|words| Plane { words, stride: padded.len() });
-        let mut planes = SmallVec::<[Plane<'_>; 8]>::new();
+        let mut planes = SmallVec::<[Plane<'_>; 16]>::new();
         for (source, tile) in self.grid.sources.iter().zip(&own.tiles) {
             match source {
                 Source::Mesh(_) => planes.extend(tile.planes([columns.start % TILE_WIDTH, down])),
@@ -181,6 +235,7 @@ impl Strip<'_> {
                     planes.push(Plane { words: &view.words[first..], stride: view.stride });
                 }
                 Source::Stored(view) => planes.extend(copies.by_ref().take(view.pixel_words)),
+                Source::Yuv(frame, _) => planes.extend(copies.by_ref().take(frame.format().depth().words())),
             }
         }
         let block = down / pixels.lanes * pixels.lanes * program.rows.outputs;
@@ -193,12 +248,12 @@ impl Strip<'_> {
         self.bound.call(pixels, lanes, output, &mut own.scratch)
     }
 
-    /// Copies one word of a view's pixels for some groups. Past the grid's edge, the edge repeats.
-    fn copy_plane(&self, view: &View<'_>, word: usize, columns: &Range<usize>, top: usize, plane: &mut [u32]) {
+    /// Copies what `read` gives for some groups, a row at a time. Past the grid's edge, the edge repeats.
+    fn copy_plane(&self, columns: &Range<usize>, top: usize, plane: &mut [u32], read: impl Fn([usize; 2], &mut [u32])) {
         let cell = |axis, lane| self.grid.position(self.bound, axis, lane).min(self.grid.size[axis] - 1);
         let within = columns.len().min(self.grid.size[0] - columns.start);
         for (line, y) in plane.chunks_mut(columns.len()).zip(top..) {
-            view.copy_plane(word, [columns.start, cell(1, y)], &mut line[..within]);
+            read([columns.start, cell(1, y)], &mut line[..within]);
             for lane in within..line.len() {
                 line[lane] = line[cell(0, columns.start + lane) - columns.start];
             }
@@ -212,6 +267,16 @@ fn join_slots(kernel: &Compiled, blocks: &[u32], line: &mut [u32]) {
     for (pixels, block) in line.chunks_mut(block).zip(blocks.chunks(block)) {
         for (slot, words) in block.chunks(kernel.lanes).enumerate() {
             pixels[slot..].iter_mut().step_by(kernel.outputs).zip(words).for_each(|(to, &word)| *to = word);
+        }
+    }
+}
+
+/// Copies so many pixels of a row of a kernel's output blocks into planes, which are `pitch` words apart.
+fn spread_slots(kernel: &Compiled, blocks: &[u32], line: &mut [u32], pitch: usize, count: usize) {
+    for slot in 0..kernel.outputs {
+        let pieces = line[slot * pitch..][..count].chunks_mut(kernel.lanes);
+        for (to, block) in pieces.zip(blocks[slot * kernel.lanes..].chunks(kernel.lanes * kernel.outputs)) {
+            to.copy_from_slice(&block[..to.len()]);
         }
     }
 }

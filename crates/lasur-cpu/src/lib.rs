@@ -5,7 +5,9 @@ mod blur;
 mod control;
 mod engine;
 mod grid;
+mod layers;
 mod mesh;
+mod planes;
 mod portable;
 mod program;
 mod texture;
@@ -13,12 +15,13 @@ mod view;
 
 pub use backend::Backend;
 pub use control::{Cancel, Control};
-pub use engine::{Engine, Ink, Layers};
+pub use engine::{Engine, Ink};
 pub use grid::{Grid, Source};
 pub use lasur_jit::{Isa, Tuning};
+pub use layers::Layers;
 pub use program::{Bound, Staged};
 pub use texture::Texture;
-pub use view::{Target, View};
+pub use view::{Canvas, Target, View};
 
 /// Why a plan was not run to its end.
 #[derive(Debug, thiserror::Error)]

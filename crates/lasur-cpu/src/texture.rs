@@ -1,11 +1,11 @@
 //! A layer's memory, with the borders and mipmaps that sampling needs.
 
 use bytemuck::Pod;
-use lasur_graph::Words;
-use lasur_ir::{Depth, Plane, TextureLayout, Wrap};
+use lasur_graph::{Layer, Words};
+use lasur_ir::{Depth, Plane, Texel, TextureLayout, Wrap};
 use rayon::prelude::*;
 
-use crate::{Target, View};
+use crate::{Canvas, Target, View};
 
 /// Rows of a mipmap level that one thread takes at least.
 const MIN_ROWS: usize = 64;
@@ -15,26 +15,52 @@ const MIN_ROWS: usize = 64;
 pub struct Texture {
     layout: TextureLayout,
     words: Words,
+    /// What its borders show, once they are drawn.
+    wrap: Option<[Wrap; 2]>,
 }
 
 impl Texture {
     /// A transparent texture.
     pub fn new(layout: TextureLayout) -> Self {
-        Self { layout, words: Words::zeroed(layout.words()) }
+        Self { layout, words: Words::zeroed(layout.words()), wrap: None }
     }
 
-    /// A texture with any contents, in the memory of `old` if that is about the right size.
-    pub(crate) fn reusing(layout: TextureLayout, old: Option<Self>) -> Self {
-        match old.filter(|old| (layout.words()..2 * layout.words()).contains(&old.words.len())) {
-            Some(old) => Self { layout, ..old },
-            None => Self::new(layout),
+    /// A texture with any contents, in the memory of a spare one of about the right size. If none fits, all are freed.
+    pub(crate) fn reusing(layout: TextureLayout, spare: &mut Vec<Self>) -> Self {
+        match spare.iter().rposition(|old| (layout.words()..2 * layout.words()).contains(&old.words.len())) {
+            Some(index) => Self { layout, words: spare.remove(index).words, wrap: None },
+            None => {
+                spare.clear();
+                Self::new(layout)
+            }
         }
     }
 
-    /// The first level, with its first pixel at `origin`.
-    pub(crate) fn view(&self, origin: [i32; 2]) -> View<'_> {
-        let (stride, pixel_words) = (self.layout.stride(), self.layout.depth().words());
-        View { words: &self.words[self.start(0)..], stride, pixel_words, size: self.layout.size(0), origin }
+    /// Whether it is finished, and as `layer` says.
+    pub(crate) fn is(&self, layer: Layer) -> bool {
+        (self.layout, self.wrap) == (layer.layout, Some(layer.wrap))
+    }
+
+    /// Takes the first level of another, if that has the same size and texels.
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        if (self.layout.size(0), self.layout.texel()) != (other.layout.size(0), other.layout.texel()) {
+            return;
+        }
+        let (start, pitch, stride) = (self.start(0), self.layout.pitch(), self.layout.stride());
+        for (plane, view) in other.views([0; 2]).enumerate() {
+            for y in 0..view.size[1] {
+                self.words[start + plane * pitch + y * stride..][..view.row(y).len()].copy_from_slice(view.row(y));
+            }
+        }
+    }
+
+    /// Each plane of the first level, with its first pixel at `origin`.
+    pub(crate) fn views(&self, origin: [i32; 2]) -> impl Iterator<Item = View<'_>> {
+        let (layout, size) = (self.layout, self.layout.size(0));
+        (0..layout.texel().planes()).map(move |plane| {
+            let words = &self.words[self.start(0) + plane * layout.pitch()..];
+            View { words, stride: layout.stride(), pixel_words: layout.texel().step(), size, origin }
+        })
     }
 
     /// Its size, depth and levels.
@@ -48,7 +74,7 @@ impl Texture {
 
     /// The index of a level's first texel, inside its border.
     fn start(&self, level: u32) -> usize {
-        self.layout.origin(level) + self.layout.stride() + self.layout.depth().words()
+        self.layout.origin(level) + self.layout.stride() + self.layout.texel().step()
     }
 
     /// Where to write the first level. Call [`finish`](Self::finish) afterwards.
@@ -57,21 +83,31 @@ impl Texture {
         Target { words: &mut self.words[start..], stride: self.layout.stride() }
     }
 
-    /// Makes the smaller levels and all borders from the first level.
-    pub fn finish(&mut self, wrap: [Wrap; 2]) {
-        for level in 0..self.layout.levels() {
-            match self.layout.depth() {
-                _ if level == 0 => {}
-                Depth::Eight => self.shrink::<u8>(level),
-                Depth::Sixteen => self.shrink::<u16>(level),
-            }
-            self.draw_border(level, wrap);
-        }
+    /// The same, for a pass.
+    pub(crate) fn canvas(&mut self) -> Canvas<'_> {
+        if self.layout.texel() == Texel::Float { Canvas::Planar(self.target()) } else { Canvas::Packed(self.target()) }
     }
 
-    fn draw_border(&mut self, level: u32, wrap: [Wrap; 2]) {
-        let ([width, height], origin) = (self.layout.size(level), self.layout.origin(level));
-        let (stride, texel) = (self.layout.stride(), self.layout.depth().words());
+    /// Makes the smaller levels and all borders from the first level.
+    pub fn finish(&mut self, wrap: [Wrap; 2]) {
+        let (texel, pitch) = (self.layout.texel(), self.layout.pitch());
+        for level in 0..self.layout.levels() {
+            for plane in (0..texel.planes()).map(|plane| plane * pitch) {
+                match texel {
+                    _ if level == 0 => {}
+                    Texel::Fixed(Depth::Eight) => self.shrink(level, plane, weigh_fixed::<u8>),
+                    Texel::Fixed(Depth::Sixteen) => self.shrink(level, plane, weigh_fixed::<u16>),
+                    Texel::Float => self.shrink(level, plane, weigh_floats),
+                }
+                self.draw_border(level, plane, wrap);
+            }
+        }
+        self.wrap = Some(wrap);
+    }
+
+    fn draw_border(&mut self, level: u32, plane: usize, wrap: [Wrap; 2]) {
+        let ([width, height], origin) = (self.layout.size(level), self.layout.origin(level) + plane);
+        let (stride, texel) = (self.layout.stride(), self.layout.texel().step());
         // Each border's place, and that of the texels which it shows.
         let copies = |wrap: Wrap, side: usize| match wrap {
             Wrap::Repeat => [(0, side), (side + 1, 1)],
@@ -89,10 +125,15 @@ impl Texture {
     }
 
     /// Makes a level by reading the one before bilinearly, as GL drivers do. At even sizes that averages four texels.
-    fn shrink<C: Pod + Send + Sync + Into<u32> + TryFrom<u32>>(&mut self, level: u32) {
+    fn shrink<T: Pod + Send + Sync>(
+        &mut self,
+        level: u32,
+        plane: usize,
+        weigh: impl Fn(Square<T>, [u32; 2]) -> T + Sync,
+    ) {
         let ([width, height], larger) = (self.layout.size(level), self.layout.size(level - 1));
-        let (stride, texel) = (self.layout.stride(), self.layout.depth().words());
-        let (from, to) = (self.start(level - 1), self.start(level));
+        let (stride, texel) = (self.layout.stride(), self.layout.texel().step());
+        let (from, to) = (self.start(level - 1) + plane, self.start(level) + plane);
         // The first of two texels, and the weight of the second in 256ths. Where that is 0, it may be the border.
         let taps = |index: usize, side: usize, larger: usize| {
             let fixed = ((2 * index + 1) * larger * 128 + side / 2) / side - 128;
@@ -102,22 +143,31 @@ impl Texture {
         let mut shrunk = vec![0u32; width * height * texel];
         shrunk.par_chunks_mut(width * texel).enumerate().with_min_len(MIN_ROWS).for_each(|(y, line)| {
             let (top, down) = taps(y, height, larger[1]);
-            let [upper, lower] = [top, top + 1].map(|row| {
-                bytemuck::cast_slice::<_, [C; 4]>(&self.words[from + row * stride..][..(larger[0] + 1) * texel])
-            });
-            for (pixel, &(left, across)) in bytemuck::cast_slice_mut::<_, [C; 4]>(line).iter_mut().zip(&columns) {
-                let [upper, lower] = [upper, lower].map(|row| [row[left], row[left + 1]]);
-                *pixel = std::array::from_fn(|channel| {
-                    let row = |[first, second]: [[C; 4]; 2]| {
-                        first[channel].into() * (256 - across) + second[channel].into() * across
-                    };
-                    let mean = (row(upper) * (256 - down) + row(lower) * down + 0x8000) >> 16;
-                    C::try_from(mean).unwrap_or(C::zeroed())
-                });
+            let rows = [top, top + 1]
+                .map(|row| bytemuck::cast_slice::<_, T>(&self.words[from + row * stride..][..(larger[0] + 1) * texel]));
+            for (pixel, &(left, across)) in bytemuck::cast_slice_mut::<_, T>(line).iter_mut().zip(&columns) {
+                *pixel = weigh(rows.map(|row| [row[left], row[left + 1]]), [across, down]);
             }
         });
         for (row, line) in self.words[to..].chunks_mut(stride).zip(shrunk.chunks(width * texel)) {
             row[..line.len()].copy_from_slice(line);
         }
     }
+}
+
+/// Two rows of two texels.
+type Square<T> = [[T; 2]; 2];
+
+fn weigh_fixed<C: Pod + Into<u32> + TryFrom<u32>>([upper, lower]: Square<[C; 4]>, [across, down]: [u32; 2]) -> [C; 4] {
+    std::array::from_fn(|channel| {
+        let row =
+            |[first, second]: [[C; 4]; 2]| first[channel].into() * (256 - across) + second[channel].into() * across;
+        C::try_from((row(upper) * (256 - down) + row(lower) * down + 0x8000) >> 16).unwrap_or(C::zeroed())
+    })
+}
+
+fn weigh_floats(square: Square<f32>, [across, down]: [u32; 2]) -> f32 {
+    let between =
+        |[from, to]: [f32; 2], weight| if weight == 0 { from } else { from + (to - from) * (weight as f32 / 256.0) };
+    between(square.map(|row| between(row, across)), down)
 }

@@ -8,12 +8,14 @@ pub(crate) enum Colour {
     Straight([Value; 4]),
     /// Colour may be above alpha. It then adds light to what lies behind.
     Premultiplied([Value; 4]),
+    /// Any four numbers, as a buffer holds them. They are the same in either form.
+    Data([Value; 4]),
 }
 
 impl Colour {
     pub(crate) fn premultiplied(self, b: &Builder) -> [Value; 4] {
         match self {
-            Self::Premultiplied(channels) => channels,
+            Self::Premultiplied(channels) | Self::Data(channels) => channels,
             Self::Straight(channels) => map_rgb(channels, |channel| b.mul(channel, channels[3])),
         }
     }
@@ -21,7 +23,7 @@ impl Colour {
     /// Colour above alpha is clamped here, and only here.
     pub(crate) fn straight(self, b: &Builder) -> [Value; 4] {
         match self {
-            Self::Straight(channels) => channels,
+            Self::Straight(channels) | Self::Data(channels) => channels,
             Self::Premultiplied(channels) => {
                 let scale = b.div(1.0, channels[3]);
                 map_rgb(channels, |channel| b.saturate(b.mul(channel, scale)))
@@ -34,6 +36,7 @@ impl Colour {
         match self {
             Self::Straight(channels) => Self::Straight(change(channels)),
             Self::Premultiplied(channels) => Self::Premultiplied(change(channels)),
+            Self::Data(channels) => Self::Data(change(channels)),
         }
     }
 }

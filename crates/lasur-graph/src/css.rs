@@ -61,7 +61,7 @@ pub(crate) fn apply(b: &Builder, kind: ColourKind, amount: Value, colour: Colour
                 Colour::Straight([red, green, blue, alpha]) => {
                     Colour::Straight([red, green, blue, b.mul(alpha, amount)])
                 }
-                Colour::Premultiplied(channels) => {
+                Colour::Premultiplied(channels) | Colour::Data(channels) => {
                     Colour::Premultiplied(channels.map(|channel| b.mul(channel, amount)))
                 }
             };

@@ -12,7 +12,7 @@ use crate::{Node, Optimised, Rect, Size};
 /// How far from even the smallest box its mesh is drawn.
 const LEAST_MESH_MARGIN: u32 = 256;
 
-/// A picture's box as a shader's sampler reads it.
+/// A picture's box as a shader's sampler reads it. If that is only at each pixel's own position, no layer is made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Texture {
     /// The picture.
@@ -78,7 +78,7 @@ pub struct Draw {
     pub alpha: Alpha,
     /// How `css_MixColor` meets the element, if the shader mixes.
     pub mix: (BlendMode, CompositeOperator),
-    /// The picture that it filters, if any. If it reads that only at each pixel's own position, no layer is made.
+    /// The picture that it filters, if any.
     pub input: Option<Node>,
 }
 
@@ -140,11 +140,11 @@ impl Draw {
         shading.shader.inputs.iter().filter_map(|&input| self.word(shading, input))
     }
 
-    /// Whether a sampler of the fragment shader needs nothing of its input but the pixel that is being drawn.
-    pub(crate) fn reads_own_position(&self, sampler: usize, texture: Texture, input_size: Size) -> bool {
+    /// Whether a sampler of the fragment shader needs nothing of its picture but the pixel that is being drawn.
+    pub(crate) fn reads_own_position(&self, sampler: usize, picture_size: Size) -> bool {
         let shader = &self.fragment.shader;
-        let is_input = self.mesh.is_none() && Some(texture.node) == self.input && input_size == self.size;
-        is_input
+        self.mesh.is_none()
+            && picture_size == self.size
             && match &shader.reads[sampler] {
                 Reads::Nowhere => true,
                 Reads::OwnPosition(sides) => sides.iter().all(|&(input, axis)| {

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use lasur_css::{ColourFunction, ColourKind, CompositeOperator};
 use lasur_glsl::Alpha;
-use lasur_ir::Depth;
+use lasur_ir::{Depth, Texel};
 
 use crate::recipe::Function;
-use crate::{Blend, Boxes, Draw, Edges, Image, Rect, Size, css};
+use crate::{Blend, Boxes, Draw, Edges, Image, Rect, Size, Yuv, css};
 
 /// A picture in a [`Graph`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -15,7 +15,11 @@ pub struct Node(pub(crate) usize);
 
 #[derive(Debug)]
 pub(crate) enum Operation {
-    Image(Arc<Image>),
+    Image {
+        image: Arc<Image>,
+        premultiplied: bool,
+    },
+    Yuv(Arc<Yuv>),
     /// A function of the same pixel of each input, and of some numbers.
     Pixelwise {
         function: Function,
@@ -27,6 +31,10 @@ pub(crate) enum Operation {
     Clip(Node, Rect, bool),
     Blur(Node, [Boxes; 2], Edges),
     Draw(Box<Draw>),
+    /// Its input, written to memory.
+    Stored(Node),
+    /// What the frame before kept in this slot.
+    Recalled(usize),
 }
 
 #[derive(Debug)]
@@ -35,6 +43,8 @@ pub(crate) struct Entry {
     pub(crate) size: Size,
     /// The depth that it is rounded to if it is blurred or sampled.
     pub(crate) depth: Depth,
+    /// How it is stored, if it holds a shader's four numbers and not a colour.
+    pub(crate) data: Option<Texel>,
     /// It is transparent outside this.
     pub(crate) extent: Rect,
     /// Whether it may reach past its box, in this frame or in one with other values.
@@ -43,7 +53,11 @@ pub(crate) struct Entry {
 
 /// The operations that make a frame. Each method adds some, and gives their result. Lengths are in pixels.
 #[derive(Debug, Default)]
-pub struct Graph(pub(crate) Vec<Entry>);
+pub struct Graph {
+    pub(crate) entries: Vec<Entry>,
+    /// The slots that the next frame may recall, and what goes into each.
+    pub(crate) kept: Vec<(usize, Node)>,
+}
 
 impl Graph {
     /// An empty graph.
@@ -54,15 +68,24 @@ impl Graph {
     fn push(&mut self, operation: Operation, size: Size, depth: Depth) -> Node {
         let extent = operation.extent(size, |input| self.entry(input).extent);
         let spreads = match &operation {
-            Operation::Image(_) => false,
+            Operation::Image { .. } | Operation::Yuv(_) | Operation::Recalled(_) => false,
+            Operation::Stored(input) => self.entry(*input).spreads,
             Operation::Pixelwise { inputs, .. } => {
                 inputs.is_empty() || inputs.iter().any(|&input| self.entry(input).spreads)
             }
             Operation::Draw(draw) => draw.mesh.is_some(),
             Operation::Offset(..) | Operation::Clip(..) | Operation::Blur(..) => true,
         };
-        self.0.push(Entry { operation, size, depth, extent, spreads });
-        Node(self.0.len() - 1)
+        self.entries.push(Entry { operation, size, depth, data: None, extent, spreads });
+        Node(self.entries.len() - 1)
+    }
+
+    /// Adds an operation whose result is data, which stays within its box.
+    fn push_data(&mut self, operation: Operation, size: Size, texel: Texel) -> Node {
+        let node = self.push(operation, size, Depth::Eight);
+        let entry = &mut self.entries[node.0];
+        (entry.data, entry.extent, entry.spreads) = (Some(texel), Rect::of(size), false);
+        node
     }
 
     /// Adds an operation whose box and depth are those of `like`.
@@ -77,13 +100,30 @@ impl Graph {
     }
 
     pub(crate) fn entry(&self, node: Node) -> &Entry {
-        &self.0[node.0]
+        &self.entries[node.0]
     }
 
     /// A decoded picture.
     pub fn image(&mut self, image: Arc<Image>) -> Node {
         let (size, depth) = (image.size(), image.depth());
-        self.push(Operation::Image(image), size, depth)
+        self.push(Operation::Image { image, premultiplied: false }, size, depth)
+    }
+
+    /// A picture whose colours are already multiplied by alpha, as a rasteriser leaves them.
+    pub fn premultiplied(&mut self, image: Arc<Image>) -> Node {
+        let (size, depth) = (image.size(), image.depth());
+        self.push(Operation::Image { image, premultiplied: true }, size, depth)
+    }
+
+    /// A decoded frame of a video.
+    pub fn yuv(&mut self, frame: Arc<Yuv>) -> Node {
+        let (size, depth) = (frame.size(), frame.format().depth());
+        self.push(Operation::Yuv(frame), size, depth)
+    }
+
+    /// The frame of a video that a picture is, if nothing has been done to it.
+    pub fn as_yuv(&self, node: Node) -> Option<&Arc<Yuv>> {
+        if let Operation::Yuv(frame) = &self.entry(node).operation { Some(frame) } else { None }
     }
 
     /// A straight colour everywhere, with a box of this size.
@@ -129,6 +169,57 @@ impl Graph {
         self.derive(input, Operation::Offset(input, by.map(|length| length.clamp(-1 << 28, 1 << 28))))
     }
 
+    /// The same pixels in the same places, with a box of another size.
+    pub fn reframe(&mut self, input: Node, size: Size) -> Node {
+        if size == self.size(input) {
+            input
+        } else {
+            self.push(Operation::Offset(input, [0; 2]), size, self.depth(input))
+        }
+    }
+
+    /// The same picture, rounded to a premultiplied layer. It gets a pass of its own, over no more than it paints.
+    pub fn layer(&mut self, input: Node) -> Node {
+        match self.entry(input).operation {
+            Operation::Stored(_) | Operation::Recalled(_) | Operation::Blur(..) => input,
+            _ => self.derive(input, Operation::Stored(input)),
+        }
+    }
+
+    /// A shader's four outputs as it writes them, in a layer. Its `alpha` is not heeded, and floats are not clamped.
+    /// Samplers read the numbers as they are; anything else must take them through [`present`](Self::present).
+    pub fn buffer(&mut self, draw: Draw, texel: Texel) -> Node {
+        let size = draw.size;
+        let drawn = self.push_data(Operation::Draw(Box::new(draw)), size, texel);
+        self.push_data(Operation::Stored(drawn), size, texel)
+    }
+
+    /// A buffer as a picture, as if its shader had drawn that.
+    pub fn present(&mut self, buffer: Node, alpha: Alpha) -> Node {
+        let picture = self.pixelwise(Function::Present(alpha), &[buffer], &[]);
+        // Beyond its box it would be opaque too.
+        if alpha == Alpha::Opaque { self.clip(picture, Rect::of(self.size(buffer)), true) } else { picture }
+    }
+
+    /// Puts a [`buffer`](Self::buffer) in a slot for the next frame. It is drawn even if this frame does not show it.
+    ///
+    /// # Panics
+    /// If it is no buffer.
+    pub fn keep(&mut self, slot: usize, buffer: Node) {
+        assert!(self.entry(buffer).data.is_some(), "only a buffer is kept");
+        self.kept.retain(|&(other, _)| other != slot);
+        self.kept.push((slot, buffer));
+    }
+
+    /// The buffer that the frame before kept in a slot. It is zeros if that kept none of this size and kind.
+    pub fn recall(&mut self, slot: usize, size: Size, texel: Texel) -> Node {
+        let known = self
+            .entries
+            .iter()
+            .position(|entry| matches!(entry.operation, Operation::Recalled(other) if other == slot));
+        known.map_or_else(|| self.push_data(Operation::Recalled(slot), size, texel), Node)
+    }
+
     /// `from` when `share` is 0, and `to` when it is 1.
     pub fn crossfade(&mut self, from: Node, to: Node, share: f32) -> Node {
         self.pixelwise(Function::Crossfade, &[from, to], &[share])
@@ -158,6 +249,11 @@ impl Graph {
         self.entry(node).size
     }
 
+    /// A region outside which a picture is transparent.
+    pub fn extent(&self, node: Node) -> Rect {
+        self.entry(node).extent
+    }
+
     /// The depth of the image that a picture comes from, or 8 bits if it comes from a shader.
     pub fn depth(&self, node: Node) -> Depth {
         self.entry(node).depth
@@ -166,8 +262,9 @@ impl Graph {
     /// A picture's box, grown to all that it paints. `mesh` gives what the mesh of a node covers.
     pub fn ink<E>(&self, node: Node, mut mesh: impl FnMut(Node) -> Result<Rect, E>) -> Result<Rect, E> {
         let mut extents: Vec<Rect> = Vec::new();
-        for (index, Entry { operation, size, .. }) in self.0[..=node.0].iter().enumerate() {
+        for (index, Entry { operation, size, data, .. }) in self.entries[..=node.0].iter().enumerate() {
             extents.push(match operation {
+                _ if data.is_some() => Rect::of(*size),
                 Operation::Draw(draw) if draw.mesh.is_some() => mesh(Node(index))?,
                 Operation::Pixelwise { function: Function::Flood { .. }, .. } => Rect::of(*size),
                 _ => operation.extent(*size, |input| extents[input.0]),
@@ -180,19 +277,25 @@ impl Graph {
     pub fn is_opaque(&self, mut node: Node) -> bool {
         loop {
             node = match &self.entry(node).operation {
-                Operation::Image(image) => return image.is_opaque(),
+                _ if self.entry(node).data.is_some() => return false,
+                Operation::Image { image, .. } => return image.is_opaque(),
+                Operation::Yuv(frame) => return !frame.format().alpha,
                 Operation::Draw(draw) => {
                     return draw.alpha == Alpha::Opaque && draw.mesh.is_none() && !draw.fragment.shader.mixes;
                 }
-                Operation::Blur(input, _, Edges::Repeat) => *input,
+                Operation::Blur(input, _, Edges::Repeat) | Operation::Stored(input) => *input,
+                Operation::Clip(input, region, true) if region.contains(Rect::of(self.size(node))) => *input,
                 Operation::Pixelwise { function, inputs, .. } => match function {
                     Function::Flood { opaque } => return *opaque,
+                    Function::Present(alpha) => return *alpha == Alpha::Opaque,
                     Function::Colour(ColourKind::Opacity) | Function::Tint | Function::Crossfade => return false,
                     Function::Composite(Blend::Css(_, CompositeOperator::SourceOver)) => inputs[0],
                     Function::Composite(_) => return false,
                     Function::Colour(_) | Function::Gamma | Function::Sharpen => inputs[0],
                 },
-                Operation::Offset(..) | Operation::Clip(..) | Operation::Blur(..) => return false,
+                Operation::Offset(..) | Operation::Clip(..) | Operation::Blur(..) | Operation::Recalled(_) => {
+                    return false;
+                }
             };
         }
     }
@@ -201,7 +304,8 @@ impl Graph {
 impl Operation {
     fn extent(&self, size: Size, of: impl Fn(Node) -> Rect) -> Rect {
         match self {
-            Self::Image(_) | Self::Blur(_, _, Edges::Repeat) => Rect::of(size),
+            Self::Image { .. } | Self::Yuv(_) | Self::Recalled(_) | Self::Blur(_, _, Edges::Repeat) => Rect::of(size),
+            Self::Stored(input) => of(*input),
             Self::Pixelwise { function: Function::Flood { .. }, .. } => Rect::EVERYWHERE,
             Self::Pixelwise { function: Function::Sharpen, inputs, .. } => of(inputs[0]),
             Self::Pixelwise { inputs, .. } => inputs.iter().map(|&input| of(input)).fold(Rect::default(), Rect::union),

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use by_address::ByAddress;
-use lasur_ir::{MAX_TEXTURE_SIDE, TextureLayout, Wrap};
+use lasur_ir::{Depth, MAX_TEXTURE_SIDE, TextureLayout, Wrap};
 
-use crate::{Boxes, Edges, Image, Interpolant, MeshGrid, Recipe, Rect, Size, SizeError};
+use crate::{Boxes, Edges, Image, Interpolant, MeshGrid, Recipe, Rect, Size, SizeError, Yuv, YuvFormat};
 
 /// The longest side of a picture that a mesh may cover.
 pub const MAX_MESH_SIDE: u32 = 1 << 16;
@@ -22,6 +22,21 @@ pub enum PlanError {
     /// A picture is too long for a mesh.
     #[error("a picture of {0} is too large for a vertex shader: a side may have {MAX_MESH_SIDE} pixels")]
     MeshTooLarge(Size),
+}
+
+/// How the output's pixels are stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Packing {
+    /// With straight alpha, and no colour hidden under transparent pixels.
+    Rgba(Depth),
+    /// As luma, chroma and alpha for each pixel, which the back end sorts into planes. The colour stays sRGB's.
+    Yuv(YuvFormat),
+}
+
+impl From<Depth> for Packing {
+    fn from(depth: Depth) -> Self {
+        Self::Rgba(depth)
+    }
 }
 
 /// A picture that is kept in memory, to be blurred or sampled.
@@ -75,6 +90,8 @@ pub struct MeshCalls {
 pub enum Source {
     /// A pixel's words, which are zero outside the store.
     Stored(Store, [i32; 2]),
+    /// The same of a video's frame: luma, chroma and alpha, packed as a pixel of the frame's depth.
+    Yuv(ByAddress<Arc<Yuv>>, [i32; 2]),
     /// Four premultiplied floats.
     Mesh(Box<MeshCalls>, [i32; 2]),
 }
@@ -84,6 +101,8 @@ pub enum Source {
 pub enum Work {
     /// Runs a program for each pixel.
     Pixels(Call, Vec<Source>),
+    /// Gives the layer that the frame before kept in this slot, or zeros.
+    Recall(usize),
     /// Blurs premultiplied pixels, keeping their depth.
     Blur {
         /// The pixels.
@@ -113,10 +132,12 @@ impl Pass {
     pub fn reads(&self) -> Vec<usize> {
         let layer = |store: &Store| if let Store::Layer(pass) = *store { vec![pass] } else { Vec::new() };
         match &self.work {
+            Work::Recall(_) => Vec::new(),
             Work::Blur { store, .. } => layer(store),
             Work::Pixels(call, sources) => {
                 let read = sources.iter().flat_map(|source| match source {
                     Source::Stored(store, _) => layer(store),
+                    Source::Yuv(..) => Vec::new(),
                     Source::Mesh(mesh, _) => [&mesh.vertex.textures[..], &mesh.fragment.textures].concat(),
                 });
                 read.chain(call.textures.iter().copied()).collect()
@@ -125,11 +146,13 @@ impl Pass {
     }
 }
 
-/// Passes in the order that they run. The last makes the output.
+/// Passes in the order that they run. The last makes the output, if the frame is shown.
 #[derive(Clone, Debug)]
 pub struct Plan {
     /// The passes.
     pub passes: Vec<Pass>,
+    /// The slots that last until the next frame, and the pass whose layer goes into each.
+    pub kept: Vec<(usize, usize)>,
     /// The columns at the left of the last pass, and the rows at its top, that are no part of the output.
     pub surplus: [u32; 2],
 }

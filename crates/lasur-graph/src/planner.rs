@@ -3,26 +3,31 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use by_address::ByAddress;
-use lasur_ir::{Depth, Sampler, TextureLayout, Wrap};
+use lasur_ir::{Depth, Sampler, Texel, TextureLayout, Wrap};
 
 use crate::graph::Operation;
-use crate::recipe::{Encoding, Fragment, Kind, Reading, Shaded, Stage};
+use crate::recipe::{Encoding, Form, Fragment, Kind, Reading, Shaded, Stage};
 use crate::{
-    Call, Draw, Edges, Graph, Layer, MAX_MESH_SIDE, Mesh, MeshCalls, Node, Pass, Plan, PlanError, Recipe, Rect,
-    Shading, Source, Store, Texture, Work,
+    Call, Draw, Edges, Graph, Layer, MAX_MESH_SIDE, Mesh, MeshCalls, Node, Packing, Pass, Plan, PlanError, Recipe,
+    Rect, Shading, Source, Store, Texture, Work,
 };
 
 impl Graph {
-    /// The passes that make a region of `output`, with straight alpha at `depth`.
-    pub fn plan(&self, output: Node, region: Rect, depth: Depth) -> Result<Plan, PlanError> {
+    /// The passes that make a region of `output`, and the buffers that are kept.
+    pub fn plan(&self, output: Node, region: Rect, packing: impl Into<Packing>) -> Result<Plan, PlanError> {
         // Quads start where a pass does, and must not move with the region that is asked for.
         let has_quads =
-            self.0.iter().any(|entry| matches!(&entry.operation, Operation::Draw(draw) if draw.has_quads()));
+            self.entries.iter().any(|entry| matches!(&entry.operation, Operation::Draw(draw) if draw.has_quads()));
         let computed = if has_quads { region.with_even_start() } else { region };
-        let mut planner = Planner::new(self, output, computed)?;
-        let work = planner.fuse(output, computed, Encoding::Output(depth));
+        let mut planner = Planner::new(self, self.kept_regions().chain([(output, computed)]))?;
+        let work = planner.fuse(output, computed, Encoding::Output(packing.into()));
         planner.passes.push(Pass { work, size: computed.size()?, layer: None });
-        Ok(Plan { passes: planner.passes, surplus: offset_from(computed, region.start).map(i32::cast_unsigned) })
+        Ok(planner.finish(offset_from(computed, region.start).map(i32::cast_unsigned)))
+    }
+
+    /// The passes that make the buffers that are kept, for a frame that is not shown.
+    pub fn plan_kept(&self) -> Result<Plan, PlanError> {
+        Ok(Planner::new(self, self.kept_regions())?.finish([0; 2]))
     }
 
     /// A node's mesh, and the passes that make the layers which its vertex shader reads.
@@ -31,104 +36,112 @@ impl Graph {
     /// If the node has no mesh.
     pub fn plan_mesh(&self, node: Node) -> Result<(Vec<Pass>, MeshCalls), PlanError> {
         let Operation::Draw(draw) = &self.entry(node).operation else { panic!("the node is no draw") };
-        let planner = Planner::new(self, node, draw.extent())?;
-        let calls = planner.mesh(draw, draw.mesh.as_ref().expect("the draw has a mesh"));
+        let planner = Planner::new(self, [(node, draw.extent())].into_iter())?;
+        let calls = planner.mesh(draw, draw.mesh.as_ref().expect("the draw has a mesh"), None);
         Ok((planner.passes, calls))
     }
 
-    /// A draw's textures that must be layers.
-    fn sampled<'a>(&'a self, draw: &'a Draw) -> impl Iterator<Item = Texture> + 'a {
-        let textures = draw.shadings().flat_map(|shading| shading.textures.iter().enumerate());
-        textures.filter_map(|(sampler, texture)| texture.filter(|&texture| !self.is_fused(draw, sampler, texture)))
+    fn kept_regions(&self) -> impl Iterator<Item = (Node, Rect)> {
+        self.kept.iter().map(|&(_, node)| (node, self.extent(node)))
     }
 
-    fn is_fused(&self, draw: &Draw, sampler: usize, texture: Texture) -> bool {
-        draw.reads_own_position(sampler, texture, self.size(texture.node))
+    /// How a picture is stored unless a sampler wants it otherwise.
+    fn own_storage(&self, node: Node) -> Storage {
+        let data = self.entry(node).data;
+        let (texel, form) = data.map_or((self.depth(node).into(), Form::Premultiplied), |texel| (texel, Form::Data));
+        Storage { texel, form, wrap: [Wrap::Clamp; 2], mipmapped: false }
     }
 
-    /// The picture whose same pixel a draw reads, if any.
-    fn fused_input(&self, draw: &Draw) -> Option<Node> {
-        let mut textures = draw.fragment.textures.iter().enumerate();
-        textures
-            .find_map(|(sampler, texture)| Some(texture.filter(|&texture| self.is_fused(draw, sampler, texture))?.node))
-    }
-
-    /// The depth of the layer that a draw samples. A mesh at rest must give back even the colour of faint pixels.
-    fn sampled_depth(&self, draw: &Draw, texture: Texture) -> Depth {
-        let faint = draw.mesh.is_some() && draw.input == Some(texture.node) && !self.is_opaque(texture.node);
-        if faint { Depth::Sixteen } else { self.depth(texture.node) }
-    }
-
-    /// The region of each node that `region` of `output` depends on.
-    fn needs(&self, output: Node, region: Rect) -> Vec<Rect> {
-        let mut needs = vec![Rect::default(); output.0 + 1];
-        needs[output.0] = region;
-        for (index, entry) in self.0[..=output.0].iter().enumerate().rev() {
-            let is_cut_out =
-                matches!(entry.operation, Operation::Clip(_, region, false) if region.contains(needs[index]));
-            let needed = if is_cut_out { Rect::default() } else { needs[index].intersect(entry.extent) };
-            needs[index] = needed;
-            let mut need = |input: Node, region: Rect| needs[input.0] = needs[input.0].union(region);
-            match &entry.operation {
-                _ if needed.is_empty() => {}
-                Operation::Image(_) => {}
-                Operation::Pixelwise { inputs, .. } => inputs.iter().for_each(|&input| need(input, needed)),
-                Operation::Clip(input, ..) => need(*input, needed),
-                Operation::Offset(input, by) => need(*input, needed.moved(by.map(|length| -length))),
-                Operation::Blur(input, boxes, _) => {
-                    need(*input, needed.grown(boxes.map(|boxes| boxes.reach().cast_signed())))
-                }
-                Operation::Draw(draw) => {
-                    self.fused_input(draw).inspect(|&input| need(input, needed));
-                    self.sampled(draw).for_each(|texture| need(texture.node, Rect::of(self.size(texture.node))));
-                }
-            }
+    /// How a picture is stored for a draw to sample it.
+    fn sampled_storage(&self, draw: &Draw, Texture { node, wrap, filter, premultiplied }: Texture) -> Storage {
+        let own = Storage { wrap, mipmapped: filter.levels.is_some(), ..self.own_storage(node) };
+        if own.form == Form::Data {
+            return own;
         }
-        needs
+        // A mesh at rest must give back even the colour of faint pixels.
+        let faint = draw.mesh.is_some() && draw.input == Some(node) && !self.is_opaque(node);
+        let texel = if faint { Depth::Sixteen.into() } else { own.texel };
+        Storage { texel, form: if premultiplied { Form::Premultiplied } else { Form::Straight }, ..own }
     }
 }
 
 /// A node, and how far it is moved on its way into a pass.
 type Placed = (Node, [i32; 2]);
 
+/// All that a layer's memory depends on, beyond its picture and its size.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Storage {
+    texel: Texel,
+    form: Form,
+    wrap: [Wrap; 2],
+    mipmapped: bool,
+}
+
 struct Planner<'a> {
     graph: &'a Graph,
     passes: Vec<Pass>,
     needs: Vec<Rect>,
-    /// The pass that makes each blur.
-    blurs: HashMap<Node, usize>,
+    /// The pass of each node that always has one.
+    stored: HashMap<Node, usize>,
     /// The pass that makes each texture.
-    textures: HashMap<(Texture, Depth), usize>,
+    textures: HashMap<(Node, Storage), usize>,
 }
 
 impl<'a> Planner<'a> {
-    /// Plans every layer that `output` needs.
-    fn new(graph: &'a Graph, output: Node, region: Rect) -> Result<Self, PlanError> {
-        let needs = graph.needs(output, region);
-        let mut planner = Self { graph, passes: Vec::new(), needs, blurs: HashMap::new(), textures: HashMap::new() };
-        for node in (0..=output.0).map(Node) {
+    /// Plans every layer that some regions of some nodes need.
+    fn new(graph: &'a Graph, wanted: impl Iterator<Item = (Node, Rect)>) -> Result<Self, PlanError> {
+        let needs = graph.needs(wanted);
+        let mut planner = Self { graph, passes: Vec::new(), needs, stored: HashMap::new(), textures: HashMap::new() };
+        let first_reads = planner.first_reads();
+        for node in (0..graph.entries.len()).map(Node) {
             match &graph.entry(node).operation {
                 _ if planner.needs[node.0].is_empty() => {}
                 Operation::Blur(..) => planner.blur(node)?,
                 Operation::Draw(draw) => planner.sample(draw)?,
+                Operation::Stored(_) | Operation::Recalled(_) => {
+                    planner.store(node, first_reads.get(&node).copied())?
+                }
                 _ => {}
             }
         }
         Ok(planner)
     }
 
-    fn add_layer(
-        &mut self,
-        work: Work,
-        region: Rect,
-        depth: Depth,
-        texture: Option<Texture>,
-    ) -> Result<usize, PlanError> {
-        let (size, mipmapped) = (region.size()?, texture.is_some_and(|texture| texture.filter.levels.is_some()));
-        let layout = TextureLayout::new(size.sides(), depth, mipmapped).ok_or(PlanError::LayerTooLarge(size))?;
-        let wrap = texture.map_or([Wrap::Clamp; 2], |texture| texture.wrap);
-        self.passes.push(Pass { work, size, layer: Some(Layer { layout, wrap }) });
+    fn finish(self, surplus: [u32; 2]) -> Plan {
+        let kept = self.graph.kept.iter().map(|(slot, node)| (*slot, self.stored[node])).collect();
+        Plan { passes: self.passes, kept, surplus }
+    }
+
+    /// How each picture is first sampled. A kept buffer and its recall are one layer, so they share that.
+    fn first_reads(&self) -> HashMap<Node, Storage> {
+        let (graph, mut reads, mut recalls) = (self.graph, HashMap::new(), HashMap::new());
+        for (index, entry) in graph.entries.iter().enumerate().filter(|&(index, _)| !self.needs[index].is_empty()) {
+            match &entry.operation {
+                Operation::Draw(draw) => graph.sampled(draw).for_each(|texture| {
+                    reads.entry(texture.node).or_insert_with(|| graph.sampled_storage(draw, texture));
+                }),
+                Operation::Recalled(slot) => _ = recalls.insert(*slot, Node(index)),
+                _ => {}
+            }
+        }
+        for pair in graph.kept.iter().filter_map(|(slot, kept)| Some([*recalls.get(slot)?, *kept])) {
+            if let Some(&storage) = pair.iter().find_map(|node| reads.get(node)) {
+                pair.into_iter().for_each(|node| _ = reads.entry(node).or_insert(storage));
+            }
+        }
+        reads
+    }
+
+    fn add_layer(&mut self, work: Work, region: Rect, storage: Storage) -> Result<usize, PlanError> {
+        let size = region.size()?;
+        let layout =
+            TextureLayout::new(size.sides(), storage.texel, storage.mipmapped).ok_or(PlanError::LayerTooLarge(size))?;
+        self.passes.push(Pass { work, size, layer: Some(Layer { layout, wrap: storage.wrap }) });
         Ok(self.passes.len() - 1)
+    }
+
+    fn add_fused_layer(&mut self, node: Node, region: Rect, storage: Storage) -> Result<usize, PlanError> {
+        self.add_layer(self.fuse(node, region, Encoding::Layer(storage.texel, storage.form)), region, storage)
     }
 
     fn sample(&mut self, draw: &Draw) -> Result<(), PlanError> {
@@ -136,35 +149,51 @@ impl<'a> Planner<'a> {
             return Err(PlanError::MeshTooLarge(draw.size));
         }
         for texture in self.graph.sampled(draw) {
-            let (region, depth) = (Rect::of(self.graph.size(texture.node)), self.graph.sampled_depth(draw, texture));
-            if !self.textures.contains_key(&(texture, depth)) {
-                let encoding =
-                    if texture.premultiplied { Encoding::Premultiplied(depth) } else { Encoding::Straight(depth) };
-                let pass = self.add_layer(self.fuse(texture.node, region, encoding), region, depth, Some(texture))?;
-                self.textures.insert((texture, depth), pass);
+            let key @ (node, storage) = (texture.node, self.graph.sampled_storage(draw, texture));
+            if !self.textures.contains_key(&key) {
+                let pass = self.add_fused_layer(node, Rect::of(self.graph.size(node)), storage)?;
+                self.textures.insert(key, pass);
             }
         }
+        Ok(())
+    }
+
+    /// Gives a node its pass. If it can, that layer also serves the first sampler that reads it.
+    fn store(&mut self, node: Node, read: Option<Storage>) -> Result<(), PlanError> {
+        let (region, own) = (self.needs[node.0], self.graph.own_storage(node));
+        let is_whole = region == Rect::of(self.graph.size(node));
+        let read = read.filter(|read| is_whole && (read.texel, read.form) == (own.texel, own.form));
+        let pass = match self.graph.entry(node).operation {
+            Operation::Stored(input) => self.add_fused_layer(input, region, read.unwrap_or(own)),
+            Operation::Recalled(slot) => self.add_layer(Work::Recall(slot), region, read.unwrap_or(own)),
+            _ => unreachable!("only these are passed"),
+        }?;
+        self.stored.insert(node, pass);
+        self.textures.extend(read.map(|read| ((node, read), pass)));
         Ok(())
     }
 
     fn blur(&mut self, node: Node) -> Result<(), PlanError> {
         let entry = self.graph.entry(node);
         let Operation::Blur(input, boxes, edges) = entry.operation else { unreachable!("only blurs are passed") };
-        let (region, depth) = (self.needs[node.0], entry.depth);
+        let (region, storage) = (self.needs[node.0], self.graph.own_storage(node));
         let within = if edges == Edges::Repeat { entry.extent } else { self.graph.entry(input).extent };
-        let (store, read) = match &self.graph.entry(input).operation {
+        let is_stored = edges == Edges::Transparent && self.graph.own_storage(input) == storage;
+        let (store, read) = match (&self.graph.entry(input).operation, self.stored.get(&input)) {
             // Without transparency, a picture is premultiplied as it is.
-            Operation::Image(image) if image.is_opaque() => (Store::Image(ByAddress(image.clone())), within),
+            (Operation::Image { image, premultiplied }, _) if *premultiplied || image.is_opaque() => {
+                (Store::Image(ByAddress(image.clone())), within)
+            }
+            (_, Some(&pass)) if is_stored => (Store::Layer(pass), self.needs[input.0]),
             _ => {
                 let read =
                     region.grown(boxes.map(|boxes| boxes.reach().cast_signed())).intersect(within).with_even_start();
-                let work = self.fuse(input, read, Encoding::Premultiplied(depth));
-                (Store::Layer(self.add_layer(work, read, depth, None)?), read)
+                (Store::Layer(self.add_fused_layer(input, read, storage)?), read)
             }
         };
         let work = Work::Blur { store, origin: offset_from(region, read.start), boxes, edges };
-        let pass = self.add_layer(work, region, depth, None)?;
-        self.blurs.insert(node, pass);
+        let pass = self.add_layer(work, region, storage)?;
+        self.stored.insert(node, pass);
         Ok(())
     }
 
@@ -174,8 +203,12 @@ impl<'a> Planner<'a> {
             Operation::Pixelwise { inputs, .. } => inputs.iter().map(|&input| (input, moved)).collect(),
             Operation::Clip(input, ..) => vec![(*input, moved)],
             Operation::Offset(input, by) => vec![(*input, [0, 1].map(|axis| moved[axis].saturating_add(by[axis])))],
-            Operation::Draw(draw) => self.graph.fused_input(draw).map(|input| (input, moved)).into_iter().collect(),
-            Operation::Image(_) | Operation::Blur(..) => Vec::new(),
+            Operation::Draw(draw) => self.graph.fused(draw).map(|input| (input, moved)).collect(),
+            Operation::Image { .. }
+            | Operation::Yuv(_)
+            | Operation::Blur(..)
+            | Operation::Stored(_)
+            | Operation::Recalled(_) => Vec::new(),
         }
     }
 
@@ -225,37 +258,44 @@ impl<'a> Planner<'a> {
                 fused.bound.uniforms.extend(numbers.iter().map(|number| number.to_bits()));
                 Stage::Function(*function, inputs)
             }
-            Operation::Image(image) => {
+            Operation::Image { image, premultiplied } => {
                 fused.sources.push(Source::Stored(Store::Image(ByAddress(image.clone())), origin([0; 2])));
-                Stage::Load(Encoding::Straight(image.depth()))
+                Stage::Load(image.depth().into(), if *premultiplied { Form::Premultiplied } else { Form::Straight })
             }
-            Operation::Blur(..) => {
-                fused.sources.push(Source::Stored(Store::Layer(self.blurs[&node]), origin(self.needs[node.0].start)));
-                Stage::Load(Encoding::Premultiplied(entry.depth))
+            Operation::Yuv(frame) => {
+                fused.sources.push(Source::Yuv(ByAddress(frame.clone()), origin([0; 2])));
+                let opaque = !frame.format().alpha && entry.extent.moved(moved).contains(region);
+                Stage::LoadYuv { format: frame.format(), opaque }
+            }
+            Operation::Blur(..) | Operation::Stored(_) | Operation::Recalled(_) => {
+                fused.sources.push(Source::Stored(Store::Layer(self.stored[&node]), origin(self.needs[node.0].start)));
+                let Storage { texel, form, .. } = self.graph.own_storage(node);
+                Stage::Load(texel, form)
             }
             Operation::Draw(draw) => {
                 if let Some(mesh) = &draw.mesh {
-                    fused.sources.push(Source::Mesh(Box::new(self.mesh(draw, mesh)), origin([0; 2])));
-                    return Stage::Rasterised;
+                    fused.sources.push(Source::Mesh(Box::new(self.mesh(draw, mesh, entry.data)), origin([0; 2])));
+                    return Stage::Load(Texel::Float, Form::Premultiplied);
                 }
                 fused.bound.numbers(origin([0; 2]).map(|start| start as f32));
                 let clipped = !entry.extent.moved(moved).contains(region);
-                Stage::Draw { fragment: self.fragment(draw, &mut fused.bound), input: inputs.first().copied(), clipped }
+                Stage::Draw { fragment: self.fragment(draw, entry.data, &mut fused.bound), inputs, clipped }
             }
         }
     }
 
     fn shaded(&self, draw: &Draw, shading: &Shading, bound: &mut Bound) -> Shaded {
         bound.uniforms.extend(draw.words(shading));
+        let mut fused = 0..;
         let readings = (0..shading.shader.reads.len()).map(|sampler| {
             let Some(texture) = shading.textures.get(sampler).copied().flatten() else { return Reading::Unbound };
             if self.graph.is_fused(draw, sampler, texture) {
-                return Reading::Own { premultiplied: texture.premultiplied };
+                return Reading::Own { input: fused.next().unwrap_or_default(), premultiplied: texture.premultiplied };
             }
-            let (Texture { node, wrap, filter, .. }, depth) = (texture, self.graph.sampled_depth(draw, texture));
-            bound.textures.push(self.textures[&(texture, depth)]);
+            let (Texture { node, wrap, filter, .. }, storage) = (texture, self.graph.sampled_storage(draw, texture));
+            bound.textures.push(self.textures[&(node, storage)]);
             bound.samplers.push(Sampler {
-                depth,
+                texel: storage.texel,
                 wrap,
                 filter,
                 opaque: self.graph.is_opaque(node),
@@ -266,17 +306,18 @@ impl<'a> Planner<'a> {
         Shaded { shader: ByAddress(shading.shader.clone()), readings: readings.collect() }
     }
 
-    fn fragment(&self, draw: &Draw, bound: &mut Bound) -> Fragment {
+    fn fragment(&self, draw: &Draw, data: Option<Texel>, bound: &mut Bound) -> Fragment {
         bound.numbers(draw.size.sides().map(|side| side as f32));
-        Fragment { shaded: self.shaded(draw, &draw.fragment, bound), alpha: draw.alpha, mix: draw.mix }
+        let alpha = data.is_none().then_some(draw.alpha);
+        Fragment { shaded: self.shaded(draw, &draw.fragment, bound), alpha, mix: draw.mix }
     }
 
-    fn mesh(&self, draw: &Draw, mesh: &Mesh) -> MeshCalls {
+    fn mesh(&self, draw: &Draw, mesh: &Mesh, data: Option<Texel>) -> MeshCalls {
         let (mut vertex, mut fragment) = (Bound::default(), Bound::default());
         let (carried, interpolants) = draw.fragment.shader.interpolants();
         vertex.numbers(mesh.grid.tiles.map(|count| count as f32));
         let shaded = self.shaded(draw, &mesh.vertex, &mut vertex);
-        let surface = Kind::Surface(self.fragment(draw, &mut fragment));
+        let surface = Kind::Surface(self.fragment(draw, data, &mut fragment));
         MeshCalls {
             vertex: vertex.call(Kind::Vertices { shaded, detached: mesh.grid.detached, carried }),
             fragment: fragment.call(surface),

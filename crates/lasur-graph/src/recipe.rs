@@ -6,28 +6,36 @@ use std::sync::Arc;
 use by_address::ByAddress;
 use lasur_css::{BlendMode, ColourKind, CompositeOperator};
 use lasur_glsl::{Alpha, Attribute, Input};
-use lasur_ir::{Binding, Builder, Depth, Limit, Program, Rate, Sampler, Type, Value};
+use lasur_ir::{Binding, Builder, Limit, Program, Rate, Sampler, Texel, Type, Value};
 
 use crate::blend::composite;
 use crate::colour::{Colour, map_rgb};
-use crate::{Blend, MeshGrid, Optimised, css};
+use crate::{Blend, MeshGrid, Optimised, Packing, YuvFormat, css};
 
-/// How pixels are stored.
+/// What a pass writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Encoding {
-    /// Straight, with no colour hidden under transparent pixels.
-    Output(Depth),
-    /// Straight, as decoded, or for shaders that may use the four channels as data.
-    Straight(Depth),
-    Premultiplied(Depth),
+    Output(Packing),
+    Layer(Texel, Form),
+}
+
+/// What stored channels mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Form {
+    /// As decoded, or for shaders that may use a picture's channels as numbers.
+    Straight,
+    Premultiplied,
+    /// What a shader wrote to a buffer.
+    Data,
 }
 
 /// What a shader's sampler gets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Reading {
     Unbound,
-    /// The pixel of the stage's input, unrounded.
+    /// The pixel of one of the stage's inputs, unrounded.
     Own {
+        input: usize,
         premultiplied: bool,
     },
     /// The recipe's sampler of this index.
@@ -43,7 +51,8 @@ pub(crate) struct Shaded {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Fragment {
     pub(crate) shaded: Shaded,
-    pub(crate) alpha: Alpha,
+    /// `None` if it writes to a buffer.
+    pub(crate) alpha: Option<Alpha>,
     pub(crate) mix: (BlendMode, CompositeOperator),
 }
 
@@ -59,6 +68,7 @@ pub(crate) enum Function {
     /// A colour, where the input has alpha.
     Tint,
     Crossfade,
+    Present(Alpha),
     Composite(Blend),
 }
 
@@ -71,13 +81,16 @@ pub(crate) enum Stage {
         input: usize,
         inside: bool,
     },
-    Load(Encoding),
-    Rasterised,
+    Load(Texel, Form),
+    LoadYuv {
+        format: YuvFormat,
+        opaque: bool,
+    },
     Function(Function, Vec<usize>),
     /// It is clipped if the pass is larger than its box.
     Draw {
         fragment: Fragment,
-        input: Option<usize>,
+        inputs: Vec<usize>,
         clipped: bool,
     },
 }
@@ -156,34 +169,37 @@ impl Writer<'_> {
                     let kept = b.xor(b.and(across, down), !inside);
                     colours[*input].map(|channels| channels.map(|channel| b.select(kept, channel, 0.0)))
                 }
-                Stage::Load(
-                    encoding @ (Encoding::Output(depth) | Encoding::Straight(depth) | Encoding::Premultiplied(depth)),
-                ) => {
-                    let words: Vec<_> = (0..depth.words()).map(|_| b.input(Type::Int, Rate::PIXEL)).collect();
-                    let form = if let Encoding::Premultiplied(_) = encoding {
-                        Colour::Premultiplied
-                    } else {
-                        Colour::Straight
-                    };
-                    form(depth.unpack(b, &words))
-                }
-                Stage::Rasterised => Colour::Premultiplied(from_fn(|_| b.input(Type::Float, Rate::PIXEL))),
+                Stage::Load(texel, Form::Straight) => Colour::Straight(texel.load(b)),
+                Stage::Load(texel, Form::Premultiplied) => Colour::Premultiplied(texel.load(b)),
+                Stage::Load(texel, Form::Data) => Colour::Data(texel.load(b)),
+                Stage::LoadYuv { format, opaque } => format.load(b, *opaque),
                 Stage::Function(function, inputs) => self.function(*function, |index| colours[inputs[index]]),
-                Stage::Draw { fragment, input, clipped } => {
-                    self.draw(fragment, centre, input.map_or(self.transparent(), |input| colours[input]), *clipped)?
+                Stage::Draw { fragment, inputs, clipped } => {
+                    self.draw(fragment, centre, &Vec::from_iter(inputs.iter().map(|&input| colours[input])), *clipped)?
                 }
             });
         }
         let colour = colours[colours.len() - 1];
         Ok(match encoding {
-            Encoding::Premultiplied(depth) => depth.pack(b, colour.premultiplied(b)),
-            Encoding::Straight(depth) => depth.pack(b, colour.straight(b)),
-            Encoding::Output(depth) => {
+            Encoding::Layer(texel, Form::Premultiplied | Form::Data) => texel.pack(b, colour.premultiplied(b)),
+            Encoding::Layer(texel, Form::Straight) => texel.pack(b, colour.straight(b)),
+            Encoding::Output(Packing::Yuv(format)) => format.pack(b, colour),
+            Encoding::Output(Packing::Rgba(depth)) => {
                 let channels = colour.straight(b);
                 let shows = depth.is_above_zero(b, channels[3]);
                 depth.pack(b, channels).into_iter().map(|word| b.select(shows, word, 0)).collect()
             }
         })
+    }
+
+    /// Four numbers as a framebuffer takes them. That also stops a NaN here.
+    fn present(&self, numbers: [Value; 4], alpha: Alpha) -> Colour {
+        let written @ [red, green, blue, _] = numbers.map(|number| self.b.saturate(number));
+        match alpha {
+            Alpha::Premultiplied => Colour::Premultiplied(written),
+            Alpha::Straight => Colour::Straight(written),
+            Alpha::Opaque => Colour::Straight([red, green, blue, self.b.value(1.0)]),
+        }
     }
 
     fn function(&self, function: Function, input: impl Fn(usize) -> Colour) -> Colour {
@@ -204,6 +220,7 @@ impl Writer<'_> {
                 let ([share], [from, to]) = (self.uniforms(), [0, 1].map(|index| input(index).premultiplied(b)));
                 Colour::Premultiplied(from_fn(|channel| b.saturate(b.mix(from[channel], to[channel], share))))
             }
+            Function::Present(alpha) => self.present(input(0).premultiplied(b), alpha),
             Function::Composite(blend) => composite(b, blend, input(0), input(1)),
         }
     }
@@ -212,7 +229,7 @@ impl Writer<'_> {
     fn inline(
         &self,
         shaded: &Shaded,
-        own: (Colour, [Value; 2]),
+        own: (&[Colour], [Value; 2]),
         varying: impl Fn(Input, Type) -> Value,
     ) -> Result<Vec<Value>, Limit> {
         let (b, shader, (own, size)) = (self.b, &shaded.shader, own);
@@ -224,8 +241,8 @@ impl Writer<'_> {
             Reading::Unbound => {
                 Binding::Colour { colour: [0.0, 0.0, 0.0, 1.0].map(|bits| b.value(bits)), size: [b.value(1); 2] }
             }
-            Reading::Own { premultiplied } => Binding::Colour {
-                colour: if premultiplied { own.premultiplied(b) } else { own.straight(b) },
+            Reading::Own { input, premultiplied } => Binding::Colour {
+                colour: if premultiplied { own[input].premultiplied(b) } else { own[input].straight(b) },
                 size: size.map(|side| b.to_int(side)),
             },
             Reading::Layer(index) => {
@@ -239,7 +256,7 @@ impl Writer<'_> {
     fn shade(
         &self,
         fragment: &Fragment,
-        own: (Colour, [Value; 2]),
+        own: (&[Colour], [Value; 2]),
         varying: impl Fn(Input, Type) -> Value,
     ) -> Result<(Colour, Value), Limit> {
         let (b, shader) = (self.b, &fragment.shaded.shader);
@@ -247,23 +264,26 @@ impl Writer<'_> {
             down if input == Input::Y && shader.y_up => b.sub(own.1[1], down),
             value => value,
         })?;
-        // As a framebuffer does. It also stops a NaN here.
-        let written: [Value; 4] = from_fn(|channel| b.saturate(outputs[channel]));
+        let written: [Value; 4] = from_fn(|channel| outputs[channel]);
         let colour = match fragment.alpha {
+            None => Colour::Data(written),
             _ if shader.mixes => {
                 let element = Colour::Premultiplied(from_fn(|channel| outputs[5 + channel])).straight(b);
                 let row = |row: usize| [0, 1, 2, 3].map(|column| outputs[9 + 4 * column + row]);
                 let backdrop = Colour::Straight(from_fn(|channel| b.saturate(b.dot(&row(channel), &element))));
-                composite(b, Blend::Css(fragment.mix.0, fragment.mix.1), Colour::Straight(written), backdrop)
+                composite(
+                    b,
+                    Blend::Css(fragment.mix.0, fragment.mix.1),
+                    self.present(written, Alpha::Straight),
+                    backdrop,
+                )
             }
-            Alpha::Premultiplied => Colour::Premultiplied(written),
-            Alpha::Straight => Colour::Straight(written),
-            Alpha::Opaque => Colour::Straight([written[0], written[1], written[2], b.value(1.0)]),
+            Some(alpha) => self.present(written, alpha),
         };
         Ok((colour, outputs[4]))
     }
 
-    fn draw(&self, fragment: &Fragment, centre: [Value; 2], input: Colour, clipped: bool) -> Result<Colour, Limit> {
+    fn draw(&self, fragment: &Fragment, centre: [Value; 2], inputs: &[Colour], clipped: bool) -> Result<Colour, Limit> {
         let (b, origin, size) = (self.b, self.uniforms::<2>(), self.uniforms::<2>());
         let mut place: [Value; 2] = from_fn(|axis| b.sub(centre[axis], origin[axis]));
         let mut outside = b.value(false);
@@ -274,9 +294,9 @@ impl Writer<'_> {
             place[axis] = b.clamp(place[axis], -0.5, b.add(size[axis], 0.5));
         }
         let (colour, discarded) =
-            self.shade(fragment, (input, size), |input, _| place[usize::from(input == Input::Y)])?;
+            self.shade(fragment, (inputs, size), |input, _| place[usize::from(input == Input::Y)])?;
         // An opaque host shows black where nothing was drawn.
-        let keeps_alpha = fragment.alpha == Alpha::Opaque && !fragment.shaded.shader.mixes;
+        let keeps_alpha = fragment.alpha == Some(Alpha::Opaque) && !fragment.shaded.shader.mixes;
         Ok(colour.map(|channels| {
             let clear = |channel| b.select(b.or(discarded, outside), 0.0, channel);
             let [red, green, blue, alpha] = map_rgb(channels, clear);
@@ -286,17 +306,16 @@ impl Writer<'_> {
 
     fn surface(&self, fragment: &Fragment) -> Result<Vec<Value>, Limit> {
         let (b, inverse_w) = (self.b, self.b.input(Type::Float, Rate::PIXEL));
-        let (colour, discarded) =
-            self.shade(fragment, (self.transparent(), self.uniforms()), |input, ty| match input {
-                Input::FrontFacing => b.not(b.iequal(b.input(Type::Int, Rate::PIXEL), 0)),
-                Input::InverseW => inverse_w,
-                Input::X | Input::Y => b.add(b.floor(b.input(ty, Rate::PIXEL)), 0.5),
-                Input::Varying { flat: false, .. } | Input::TexCoord(_) => {
-                    b.mul(b.input(ty, Rate::PIXEL), b.div(1.0, inverse_w))
-                }
-                Input::Depth => b.fma(b.input(ty, Rate::PIXEL), 0.5, 0.5),
-                _ => b.input(ty, Rate::PIXEL),
-            })?;
+        let (colour, discarded) = self.shade(fragment, (&[], self.uniforms()), |input, ty| match input {
+            Input::FrontFacing => b.not(b.iequal(b.input(Type::Int, Rate::PIXEL), 0)),
+            Input::InverseW => inverse_w,
+            Input::X | Input::Y => b.add(b.floor(b.input(ty, Rate::PIXEL)), 0.5),
+            Input::Varying { flat: false, .. } | Input::TexCoord(_) => {
+                b.mul(b.input(ty, Rate::PIXEL), b.div(1.0, inverse_w))
+            }
+            Input::Depth => b.fma(b.input(ty, Rate::PIXEL), 0.5, 0.5),
+            _ => b.input(ty, Rate::PIXEL),
+        })?;
         let [red, green, blue, alpha] = colour.premultiplied(b);
         Ok(vec![red, green, blue, b.select(discarded, -1.0, alpha)])
     }
@@ -314,7 +333,7 @@ impl Writer<'_> {
             b.add([tile, down][axis], b.pick(&steps, b.to_int(corner)))
         });
         let in_a_row = if detached { b.mul(tiles[0], 6.0) } else { b.add(tiles[0], 1.0) };
-        let outputs = self.inline(shaded, (self.transparent(), tiles), |input, _| match input {
+        let outputs = self.inline(shaded, (&[], tiles), |input, _| match input {
             Input::Attribute(Attribute::Column) => point[0],
             Input::Attribute(Attribute::Row) => point[1],
             Input::Attribute(Attribute::TileColumn) => tile,

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use lasur_ir::Depth;
 
-use crate::{Size, Words};
+use crate::{Size, Transfer, Words};
 
 /// How many pixels share a chroma sample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,20 +51,6 @@ pub enum Primaries {
     Bt2020,
 }
 
-/// How a signal stands for light.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Transfer {
-    /// The curve of sRGB. Those of BT.601, BT.709 and BT.2020 count as this, as in a browser.
-    Srgb,
-    /// Hybrid log-gamma.
-    Hlg,
-    /// The perceptual quantiser.
-    Pq {
-        /// The content's brightest level in nits, if it states one.
-        peak: Option<u16>,
-    },
-}
-
 /// What the samples of a [`Yuv`] are and mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct YuvFormat {
@@ -99,6 +85,11 @@ impl YuvFormat {
     /// The depth that holds its samples.
     pub fn depth(self) -> Depth {
         if self.bits > 8 { Depth::Sixteen } else { Depth::Eight }
+    }
+
+    /// The greatest sample.
+    pub fn full(self) -> u32 {
+        (1 << self.bits) - 1
     }
 
     /// The samples across and down in a plane: 0 is luma, 1 and 2 are chroma, and 3 is alpha.

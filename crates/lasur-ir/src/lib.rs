@@ -43,7 +43,7 @@ pub use kernel::{Call, GATHER_SLACK, Kernel, LOOP_BUDGET, OverBudget, Plane, Sou
 pub use lower::{Stages, lower};
 pub use op::{Axis, Compound, Footprint, Op, Sampling};
 pub use passes::{Binding, optimise};
-pub use pixel::Depth;
+pub use pixel::{Depth, Texel};
 pub use primitive::{Primitive, TRUE};
 pub use program::{Args, Exit, Input, Inst, Label, Loop, Program, Rate, Stmt, Test, Type, Value, Variable};
 pub use texture::{Filter, Interpolation, MAX_TEXTURE_SIDE, Sampler, TextureLayout, Wrap};

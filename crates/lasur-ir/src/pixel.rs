@@ -1,7 +1,7 @@
 //! Pixels as they are stored, and the code that turns them into floats and back.
 
 use crate::maths::ROUNDER;
-use crate::{Builder, Value};
+use crate::{Builder, Rate, Type, Value};
 
 /// Bits in a channel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -37,8 +37,13 @@ impl Depth {
         (bit as usize / 32, bit % 32)
     }
 
+    /// A pixel's words, as further inputs of the program.
+    pub fn inputs(self, b: &Builder) -> Vec<Value> {
+        (0..self.words()).map(|_| b.input(Type::Int, Rate::PIXEL)).collect()
+    }
+
     /// A channel's stored value, as a float.
-    pub(crate) fn stored(self, b: &Builder, words: &[Value], channel: usize) -> Value {
+    pub fn stored(self, b: &Builder, words: &[Value], channel: usize) -> Value {
         let (word, shift) = self.place(channel);
         let shifted = b.ushr(words[word], shift);
         b.to_float(if shift + self.bits() == 32 { shifted } else { b.and(shifted, self.full()) })
@@ -51,22 +56,73 @@ impl Depth {
 
     /// Whether [`pack`](Self::pack) stores more than 0 for a channel.
     pub fn is_above_zero(self, b: &Builder, channel: Value) -> Value {
-        b.less(ROUNDER, self.rounded(b, channel))
-    }
-
-    fn rounded(self, b: &Builder, channel: Value) -> Value {
-        b.fma(b.saturate(channel), self.full() as f32, ROUNDER)
+        b.less(ROUNDER, rounded(b, channel, self.full()))
     }
 
     /// A pixel's words. Channels are clamped and rounded, and a NaN is stored as 0.
     pub fn pack(self, b: &Builder, colour: [Value; 4]) -> Vec<Value> {
+        self.pack_with_full(b, colour, self.full())
+    }
+
+    /// The same, where 1 is stored as `full`, which may take fewer bits than a channel has.
+    pub fn pack_with_full(self, b: &Builder, colour: [Value; 4], full: u32) -> Vec<Value> {
         let mut words = vec![b.value(0); self.words()];
         for (channel, value) in colour.into_iter().enumerate() {
             let (word, shift) = self.place(channel);
             // Above the channel, the sum has zeros up to bit 22, and a shift of 16 or more pushes out the rest.
-            let shifted = b.shl(self.rounded(b, value), shift);
+            let shifted = b.shl(rounded(b, value, full), shift);
             words[word] = b.or(words[word], if shift < 16 { b.and(shifted, self.full() << shift) } else { shifted });
         }
         words
+    }
+}
+
+fn rounded(b: &Builder, channel: Value, full: u32) -> Value {
+    b.fma(b.saturate(channel), full as f32, ROUNDER)
+}
+
+/// How a layer stores a pixel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Texel {
+    /// Four channels from 0 to 1, side by side.
+    Fixed(Depth),
+    /// Four 32-bit floats. Each channel has a quarter of the row to itself, so that lanes read it with one load.
+    Float,
+}
+
+impl From<Depth> for Texel {
+    fn from(depth: Depth) -> Self {
+        Self::Fixed(depth)
+    }
+}
+
+impl Texel {
+    /// The parts that a row is cut into.
+    pub fn planes(self) -> usize {
+        if self == Self::Float { 4 } else { 1 }
+    }
+
+    /// The words that a pixel has in each of those.
+    pub fn step(self) -> usize {
+        match self {
+            Self::Fixed(depth) => depth.words(),
+            Self::Float => 1,
+        }
+    }
+
+    /// A pixel's channels, which it reads as inputs of the program.
+    pub fn load(self, b: &Builder) -> [Value; 4] {
+        match self {
+            Self::Fixed(depth) => depth.unpack(b, &depth.inputs(b)),
+            Self::Float => std::array::from_fn(|_| b.input(Type::Float, Rate::PIXEL)),
+        }
+    }
+
+    /// A pixel's words. A float that is denormal is stored as 0, or a fading trail would slow some CPUs to a crawl.
+    pub fn pack(self, b: &Builder, colour: [Value; 4]) -> Vec<Value> {
+        match self {
+            Self::Fixed(depth) => depth.pack(b, colour),
+            Self::Float => colour.map(|x| b.select(b.less(b.abs(x), f32::MIN_POSITIVE), 0.0, x)).into(),
+        }
     }
 }

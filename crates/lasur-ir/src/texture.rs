@@ -1,6 +1,6 @@
 //! How a texture is stored and sampled.
 
-use crate::{Builder, Depth, GATHER_SLACK, Value};
+use crate::{Builder, GATHER_SLACK, Texel, Value};
 
 /// What lies beyond a texture's edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -43,8 +43,8 @@ impl Filter {
 /// All that sampling code is specialised for. The texture's size is not among it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Sampler {
-    /// The texels' depth.
-    pub depth: Depth,
+    /// How the texels are stored.
+    pub texel: Texel,
     /// Across and down.
     pub wrap: [Wrap; 2],
     /// Between texels and levels.
@@ -65,21 +65,21 @@ pub const MAX_TEXTURE_SIDE: u32 = 1 << 22;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TextureLayout {
     size: [u32; 2],
-    depth: Depth,
+    texel: Texel,
     levels: u32,
 }
 
 impl TextureLayout {
     /// `None` if the texture is too large to be sampled.
-    pub fn new(size: [u32; 2], depth: Depth, mipmapped: bool) -> Option<Self> {
+    pub fn new(size: [u32; 2], texel: Texel, mipmapped: bool) -> Option<Self> {
         let longest = size[0].max(size[1]);
-        let layout = Self { size, depth, levels: if mipmapped { longest.max(1).ilog2() + 1 } else { 1 } };
+        let layout = Self { size, texel, levels: if mipmapped { longest.max(1).ilog2() + 1 } else { 1 } };
         (longest <= MAX_TEXTURE_SIDE && layout.words() <= i32::MAX as usize).then_some(layout)
     }
 
-    /// The texels' depth.
-    pub fn depth(self) -> Depth {
-        self.depth
+    /// How the texels are stored.
+    pub fn texel(self) -> Texel {
+        self.texel
     }
 
     /// The number of levels.
@@ -94,7 +94,12 @@ impl TextureLayout {
 
     /// Words from one row to the next.
     pub fn stride(self) -> usize {
-        (self.size[0] + LEVEL_MARGIN * self.levels) as usize * self.depth.words()
+        self.pitch() * self.texel.planes()
+    }
+
+    /// Words from one plane of a row to the next.
+    pub fn pitch(self) -> usize {
+        (self.size[0] + LEVEL_MARGIN * self.levels) as usize * self.texel.step()
     }
 
     /// Words in the buffer.
@@ -107,7 +112,7 @@ impl TextureLayout {
     pub fn origin(self, level: u32) -> usize {
         let b = Builder::new();
         let parameters = self.parameters().map(|parameter| b.value(parameter));
-        b.constant_of(origin(&b, parameters, self.depth, b.value(level))).expect("constants fold") as usize
+        b.constant_of(origin(&b, parameters, self.texel, b.value(level))).expect("constants fold") as usize
     }
 
     /// What a kernel is told of the texture: width, height, stride and last level.
@@ -120,9 +125,9 @@ impl TextureLayout {
 const LEVEL_MARGIN: u32 = 3;
 
 /// Builds [`TextureLayout::origin`].
-pub(crate) fn origin(b: &Builder, [width, height, stride, _]: [Value; 4], depth: Depth, level: Value) -> Value {
+pub(crate) fn origin(b: &Builder, [width, height, stride, _]: [Value; 4], texel: Texel, level: Value) -> Value {
     let before = b.isub(level, 1);
     let across = b.iadd(b.isub(width, b.ushr(width, before)), b.imul(before, LEVEL_MARGIN));
-    let smaller = b.iadd(b.imul(across, depth.words() as u32), b.imul(b.iadd(height, 2), stride));
+    let smaller = b.iadd(b.imul(across, texel.step() as u32), b.imul(b.iadd(height, 2), stride));
     b.select(b.iequal(level, 0), 0, smaller)
 }

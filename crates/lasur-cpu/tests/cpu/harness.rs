@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use lasur_cpu::{Backend, Cancel, Control, Engine, Error, Grid, Source, Staged, Target, Texture, Tuning, View};
 use lasur_graph::{Graph, Image, Node, Rect, Size};
-use lasur_ir::{Depth, Program, Sampler, TextureLayout};
+use lasur_ir::{Depth, Program, Sampler, Texel, TextureLayout};
 
 /// The evaluator first, then each instruction set that this CPU has, in each tuning.
 pub fn backends() -> Vec<Backend> {
@@ -20,21 +20,32 @@ pub fn backends() -> Vec<Backend> {
     backends
 }
 
-/// A texture whose texel at `(x, y)` has the words `texel(x, y)`.
+/// A texture whose texel at `(x, y)` has the words `texel(x, y)`. For floats, each half of those is widened.
 pub fn texture(
     size: [u32; 2],
     sampler: Sampler,
     mut texel: impl FnMut(usize, usize) -> [u32; 2],
 ) -> (Sampler, Texture) {
-    let mut texture = Texture::new(TextureLayout::new(size, sampler.depth, sampler.filter.levels.is_some()).unwrap());
-    let (target, words) = (texture.target(), Depth::words(sampler.depth));
+    let mut texture = Texture::new(TextureLayout::new(size, sampler.texel, sampler.filter.levels.is_some()).unwrap());
+    let (target, words) = (texture.target(), sampler.texel.step());
     for y in 0..size[1] as usize {
         for x in 0..size[0] as usize {
-            target.words[y * target.stride + x * words..][..words].copy_from_slice(&texel(x, y)[..words]);
+            let (place, texel) = (&mut target.words[y * target.stride + x * words..], texel(x, y));
+            if sampler.texel == Texel::Float {
+                (0..4).for_each(|channel| place[channel * target.stride / 4] = widened(texel, channel).to_bits());
+            } else {
+                place[..words].copy_from_slice(&texel[..words]);
+            }
         }
     }
     texture.finish(sampler.wrap);
     (sampler, texture)
+}
+
+/// Mostly from -1 to 1, and now and then infinite.
+pub fn widened(words: [u32; 2], channel: usize) -> f32 {
+    let half = (words[channel / 2] >> (channel % 2 * 16)) as i16;
+    if half > 32_600 { f32::INFINITY } else { f32::from(half) / 32_768.0 }
 }
 
 #[derive(Default)]

@@ -2,6 +2,7 @@
 
 mod blend;
 mod blur;
+mod buffers;
 mod control;
 mod generator;
 mod harness;
@@ -9,3 +10,4 @@ mod mesh;
 mod operations;
 mod random;
 mod sampling;
+mod video;

@@ -56,7 +56,8 @@ fn derivatives_and_mipmaps_agree_under_divergence() {
         for index in 0..2 {
             let interpolations = [Interpolation::Nearest, Interpolation::Linear, Interpolation::Linear];
             let sampler = Sampler {
-                depth: [Depth::Eight, Depth::Eight, Depth::Sixteen][rng.usize(..3)],
+                texel: [Depth::Eight.into(), Depth::Eight.into(), Depth::Sixteen.into(), lasur_ir::Texel::Float]
+                    [rng.usize(..4)],
                 wrap: [(); 2].map(|()| [Wrap::Clamp, Wrap::Repeat, Wrap::Mirror][rng.usize(..3)]),
                 filter: Filter {
                     texels: interpolations[rng.usize(..3)],

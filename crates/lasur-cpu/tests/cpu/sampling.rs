@@ -1,12 +1,12 @@
 //! Texture reads against the formulas of OpenGL ES, worked out plainly.
 
 use fastrand::Rng;
-use lasur_ir::{Builder, Depth, Filter, Interpolation, Lod, Program, Rate, Sampler, Type, Value, Wrap};
+use lasur_ir::{Builder, Depth, Filter, Interpolation, Lod, Program, Rate, Sampler, Texel, Type, Value, Wrap};
 
-use crate::harness::{Scene, texture};
+use crate::harness::{Scene, texture, widened};
 
 fn sampler(filter: Filter, wrap: Wrap) -> Sampler {
-    Sampler { depth: Depth::Eight, wrap: [wrap; 2], filter, opaque: false, y_up: false }
+    Sampler { texel: Depth::Eight.into(), wrap: [wrap; 2], filter, opaque: false, y_up: false }
 }
 
 /// A program that is given each pixel's centre.
@@ -34,17 +34,19 @@ fn every_wrap_filter_depth_and_direction() {
         let place = [b.add(b.sub(b.mul(x, 0.0917), 1.31), b.mul(y, 0.003)), b.sub(b.mul(y, 0.2113), 1.17)];
         b.sample(0, place, [b.value(1), b.value(0)], Lod::Level(b.value(0.0)))
     });
-    for case in 0..24 {
+    for case in 0..36 {
         let wrap = [Wrap::Clamp, Wrap::Repeat, Wrap::Mirror][case % 3];
-        let (filter, depth) =
-            ([Filter::NEAREST, Filter::LINEAR][case / 3 % 2], [Depth::Eight, Depth::Sixteen][case / 6 % 2]);
-        let sampler = Sampler { depth, y_up: case >= 12, ..sampler(filter, wrap) };
+        let filter = [Filter::NEAREST, Filter::LINEAR][case / 3 % 2];
+        let stored = [Depth::Eight.into(), Depth::Sixteen.into(), Texel::Float][case / 6 % 3];
+        let sampler = Sampler { texel: stored, y_up: case >= 18, ..sampler(filter, wrap) };
+        let span = if stored == Texel::Float { 2.0 } else { 1.0 };
         let texel = |x: i64, y: i64, channel: usize| {
             let row = wrapped(wrap, y, SIZE[1]);
             let words = texels[if sampler.y_up { 2 - row } else { row } * 5 + wrapped(wrap, x, SIZE[0])];
-            match depth {
-                Depth::Eight => f32::from(words[0].to_le_bytes()[channel]) / 255.0,
-                Depth::Sixteen => f32::from((words[channel / 2] >> (channel % 2 * 16)) as u16) / 65535.0,
+            match stored {
+                Texel::Float => widened(words, channel),
+                Texel::Fixed(Depth::Eight) => f32::from(words[0].to_le_bytes()[channel]) / 255.0,
+                Texel::Fixed(Depth::Sixteen) => f32::from((words[channel / 2] >> (channel % 2 * 16)) as u16) / 65535.0,
             }
         };
         let scene =
@@ -61,7 +63,7 @@ fn every_wrap_filter_depth_and_direction() {
                 let (expected, tolerance) = match filter.texels {
                     Interpolation::Nearest => (texel(x.floor() as i64, y.floor() as i64, channel), 1e-6),
                     Interpolation::Linear => {
-                        ([(0.0, 0.0), (1.0, 0.0), (0.0, 1.0), (1.0, 1.0)].map(corner).iter().sum(), 1.0 / 256.0)
+                        ([(0.0, 0.0), (1.0, 0.0), (0.0, 1.0), (1.0, 1.0)].map(corner).iter().sum(), span / 256.0)
                     }
                 };
                 assert!(

@@ -12,8 +12,8 @@ use crate::maths::polynomial;
 use crate::passes::copy::{Copier, Rewrite};
 use crate::texture::origin;
 use crate::{
-    Axis, Builder, Depth, Footprint, Interpolation, Limit, Op, Primitive, Program, Rate, Sampler, Sampling, Test, Type,
-    Value, Wrap,
+    Axis, Builder, Depth, Footprint, Interpolation, Limit, Op, Primitive, Program, Rate, Sampler, Sampling, Test,
+    Texel, Type, Value, Wrap,
 };
 
 type Colour = [Value; 4];
@@ -131,7 +131,7 @@ impl Texture<'_> {
         let finer = self.level(read, level);
         let blended = || {
             let coarser = self.level(read, b.imin(b.iadd(level, 1), last));
-            from_fn(|channel| b.fma(b.sub(coarser[channel], finer[channel]), share, finer[channel]))
+            from_fn(|channel| self.between(finer[channel], coarser[channel], share))
         };
         if read.shortcuts { self.unless_any(b.less(0.0, share), || finer, blended) } else { blended() }
     }
@@ -156,9 +156,23 @@ impl Texture<'_> {
 
     /// The index of a place in a level, counted from its border.
     fn index(&self, level: Value, [x, y]: [Value; 2]) -> Value {
-        let (b, depth) = (self.b, self.sampler.depth);
-        let row = b.iadd(b.imul(y, self.parameters[2]), origin(b, self.parameters, depth, level));
-        b.iadd(row, b.imul(x, depth.words() as u32))
+        let (b, texel) = (self.b, self.sampler.texel);
+        let row = b.iadd(b.imul(y, self.parameters[2]), origin(b, self.parameters, texel, level));
+        b.iadd(row, b.imul(x, texel.step() as u32))
+    }
+
+    /// A channel of a float texture, at an index into the first.
+    fn floats<const N: usize>(&self, footprint: Footprint, index: Value, channel: usize) -> [Value; N] {
+        let b = self.b;
+        let index = b.iadd(index, b.imul(b.ushr(self.parameters[2], 2), channel as u32));
+        b.bundle(Op::Gather(self.buffer, footprint), Type::Float, &[index])
+    }
+
+    fn between(&self, from: Value, to: Value, share: Value) -> Value {
+        let b = self.b;
+        let weighed = b.fma(b.sub(to, from), share, from);
+        // An infinity or a NaN that has no weight must not count, since the shortcuts do not read it.
+        if self.sampler.texel == Texel::Float { b.select(b.less(0.0, share), weighed, from) } else { weighed }
     }
 
     fn level(&self, read: &Read<'_>, level: Value) -> Colour {
@@ -200,16 +214,25 @@ impl Texture<'_> {
     }
 
     fn texel(&self, index: Value) -> Colour {
-        let (b, depth) = (self.b, self.sampler.depth);
+        let (b, Texel::Fixed(depth)) = (self.b, self.sampler.texel) else {
+            return from_fn(|channel| self.floats::<1>(Footprint::One, index, channel)[0]);
+        };
         let word = |word| b.bundle::<1>(Op::Gather(self.buffer, Footprint::One), Type::Int, &[b.iadd(index, word)])[0];
         depth.unpack(b, &(0..depth.words() as u32).map(word).collect::<Vec<_>>())
     }
 
     fn bilinear(&self, index: Value, [across, down]: [Value; 2]) -> Colour {
-        let (b, depth) = (self.b, self.sampler.depth);
-        let square = |index| b.bundle::<4>(Op::Gather(self.buffer, Footprint::Square), Type::Int, &[index]);
+        let b = self.b;
         let fraction = |weight| b.mul(b.to_float(weight), 1.0 / 256.0);
-        let between = |from, to, share| b.fma(b.sub(to, from), share, from);
+        let between = |from, to, share| self.between(from, to, share);
+        let Texel::Fixed(depth) = self.sampler.texel else {
+            return from_fn(|channel| {
+                let square = self.floats::<4>(Footprint::Square, index, channel);
+                let [upper, lower] = [0, 2].map(|left| between(square[left], square[left + 1], fraction(across)));
+                between(upper, lower, fraction(down))
+            });
+        };
+        let square = |index| b.bundle::<4>(Op::Gather(self.buffer, Footprint::Square), Type::Int, &[index]);
         let left = square(index);
         let (rows, scale): ([Colour; 2], f32) = match depth {
             Depth::Eight => {

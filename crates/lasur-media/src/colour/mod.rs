@@ -1,11 +1,10 @@
 //! What a file says about its colours, and converting them to sRGB.
 
-mod hdr;
 mod shaper;
 
 use std::sync::Arc;
 
-use lasur_graph::{Depth, Image};
+use lasur_graph::{Depth, Image, Transfer};
 use moxcms::{
     CicpColorPrimaries, CicpProfile, CmsError, ColorPrimaries, ColorProfile, DataColorSpace, Layout, ProfileText,
     ToneReprCurve, TransferCharacteristics, TransformExecutor, TransformOptions, XyY,
@@ -13,7 +12,6 @@ use moxcms::{
 
 use crate::error::Fault;
 use crate::sample::{Sample, at_depth, for_each_block};
-use hdr::Hdr;
 use shaper::Shaper;
 
 /// What a file's colour channels are.
@@ -81,8 +79,7 @@ impl ColourSpace {
         let profile = ColorProfile::new_from_slice(icc).map_err(|_| DAMAGED)?;
         let name = description(&profile).unwrap_or_else(|| "ICC profile".into());
         let has_tables = profile.lut_a_to_b_perceptual.is_some() || profile.lut_a_to_b_colorimetric.is_some();
-        let hdr =
-            profile.cicp.and_then(|cicp| Hdr::from_transfer(cicp.transfer_characteristics as u8, None).zip(Some(cicp)));
+        let hdr = profile.cicp.and_then(|cicp| hdr_transfer(cicp.transfer_characteristics as u8, None).zip(Some(cicp)));
         let shaper = match (profile.color_space, model, hdr) {
             (DataColorSpace::Gray, Model::Grey, _) => profile.gray_trc.as_ref().and_then(Shaper::from_curve),
             (DataColorSpace::Rgb, Model::Grey | Model::Rgb, Some((hdr, cicp))) => {
@@ -102,8 +99,8 @@ impl ColourSpace {
     /// From the code points of ITU-T H.273, and for HDR the content's brightest level in nits.
     pub fn from_cicp(primaries: u8, transfer: u8, peak: Option<f32>) -> Option<Self> {
         let gamut = cicp_gamut(primaries)?;
-        let (shaper, curve_name) = match Hdr::from_transfer(transfer, peak) {
-            Some(hdr) => (Shaper::from_hdr(hdr, &gamut), hdr.name().to_owned()),
+        let (shaper, curve_name) = match hdr_transfer(transfer, peak) {
+            Some(hdr) => (Shaper::from_hdr(hdr, &gamut), if hdr == Transfer::Hlg { "HLG" } else { "PQ" }.to_owned()),
             None => {
                 let curve = match transfer {
                     // These define a camera's curve. Browsers show them as a BT.1886 display does.
@@ -154,6 +151,15 @@ impl ColourSpace {
             }
         }
         Ok(())
+    }
+}
+
+/// The curve that has this code in ITU-T H.273, if that is for a high dynamic range.
+fn hdr_transfer(code: u8, peak: Option<f32>) -> Option<Transfer> {
+    match code {
+        16 => Some(Transfer::Pq { peak: peak.map(|nits| nits as u16) }),
+        18 => Some(Transfer::Hlg),
+        _ => None,
     }
 }
 

@@ -4,10 +4,9 @@
 
 use std::array::from_fn;
 
-use lasur_graph::Image;
+use lasur_graph::{Image, Transfer, encode_srgb};
 use moxcms::{ColorProfile, ToneReprCurve};
 
-use super::hdr::Hdr;
 use crate::sample::{Sample, at_depth, for_each_block};
 
 /// Linear white in fixed point. It leaves room for the 49 times that which PQ reaches.
@@ -23,7 +22,7 @@ pub(super) struct Shaper {
     curves: [Curve; 3],
     /// From linear channels to linear sRGB, by rows.
     matrix: [[f32; 3]; 3],
-    hdr: Option<Hdr>,
+    hdr: Option<Transfer>,
 }
 
 impl Shaper {
@@ -44,7 +43,7 @@ impl Shaper {
         Self::from_curves(curves)?.with_gamut(profile)
     }
 
-    pub fn from_hdr(hdr: Hdr, gamut: &ColorProfile) -> Self {
+    pub fn from_hdr(hdr: Transfer, gamut: &ColorProfile) -> Self {
         let curves = from_fn(|_| Box::new(move |signal| hdr.to_linear(signal)) as Curve);
         Self { curves, matrix: matrix_to_srgb(gamut), hdr: Some(hdr) }
     }
@@ -88,10 +87,6 @@ fn to_fixed(light: f32) -> i32 {
     (light * WHITE as f32) as i32
 }
 
-fn encode_srgb(light: f32) -> f32 {
-    if light <= 0.003_130_8 { light * 12.92 } else { 1.055 * libm::powf(light, 1.0 / 2.4) - 0.055 }
-}
-
 fn convert<S: Sample>(shaper: &Shaper, image: &mut Image) {
     let tables: [_; 3] = from_fn(|channel| shaper.contributions::<S>(channel));
     let levels: Vec<S> = (0..=WHITE as u32 / STEP + 1)
@@ -115,8 +110,8 @@ fn convert<S: Sample>(shaper: &Shaper, image: &mut Image) {
             None => pixels.iter_mut().for_each(|pixel| store(pixel, linear(pixel))),
             Some(hdr) => pixels.iter_mut().for_each(|pixel| {
                 let light = linear(pixel).map(|light| light as f32 / WHITE as f32);
-                let gain = hdr.gain([light[0], light[1], light[2]]);
-                store(pixel, light.map(|light| to_fixed(light * gain)));
+                let [red, green, blue] = hdr.tone_map([light[0], light[1], light[2]]).map(to_fixed);
+                store(pixel, [red, green, blue, 0]);
             }),
         }
     });
