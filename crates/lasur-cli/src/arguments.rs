@@ -6,7 +6,7 @@ use std::str::FromStr;
 use clap::{Args, Parser};
 use lasur::{
     Access, Alpha, Backend, Blend, Bounds, Dialect, Dimensions, Easing, Fit, Format, FrameRange, Isa, LoadOptions,
-    Rate, Selector, Setting, Style, StyleSheet, Time,
+    PageKind, Rate, Selector, Setting, Style, StyleSheet, Time,
 };
 
 const RENDER_EXAMPLES: &str = "\
@@ -44,7 +44,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Render {
-    /// An image, known by its content; a shader, known by its extension; or - for standard input
+    /// An image, known by its content; an SVG, a page or a shader, known by its extension; or - for standard input
     pub input: PathBuf,
     /// A file, a sequence such as out-%04d.png, or - for standard output
     #[arg(short, long, value_name = "PATH")]
@@ -55,9 +55,9 @@ pub struct Render {
     /// The output's size; one side may be left out, as in 800x
     #[arg(long, value_name = "WxH", value_parser = parse::<Dimensions>, help_heading = "Picture")]
     pub size: Option<Dimensions>,
-    /// How an image meets that size: cover, contain or fill
-    #[arg(long, default_value_t, value_parser = parse::<Fit>, help_heading = "Picture")]
-    pub fit: Fit,
+    /// How an image meets that size: cover, contain or fill [default: cover, or as an SVG says]
+    #[arg(long, value_parser = parse::<Fit>, help_heading = "Picture")]
+    pub fit: Option<Fit>,
     /// Output pixels to a CSS pixel, for every length in the filter [default: 1]
     #[arg(long, value_name = "N", help_heading = "Picture")]
     pub scale: Option<f64>,
@@ -183,7 +183,10 @@ pub struct Loading {
     /// plain, shadertoy, gl-transitions, glslviewer, glslsandbox, twigl, three or curtains [default: found from the text]
     #[arg(long, help_heading = "Shaders")]
     dialect: Option<Dialect>,
-    /// A further folder that #include and style sheets may read below; may be repeated
+    /// Read an input that is not an image as svg or html, whatever its name
+    #[arg(long, value_name = "KIND", value_parser = parse::<PageKind>, help_heading = "Pages")]
+    page: Option<PageKind>,
+    /// A further folder that #include, pages and style sheets may read below; may be repeated
     #[arg(long, value_name = "FOLDER", help_heading = "Shaders")]
     root: Vec<PathBuf>,
 }
@@ -191,7 +194,7 @@ pub struct Loading {
 impl Loading {
     pub fn options(&self, assume_shader: bool) -> Result<LoadOptions, lasur::Error> {
         let access = self.root.iter().try_fold(Access::local(), Access::with_root)?;
-        Ok(LoadOptions { access, dialect: self.dialect, assume_shader })
+        Ok(LoadOptions { access, dialect: self.dialect, assume_shader, assume_page: self.page })
     }
 }
 

@@ -24,7 +24,10 @@ pub fn run(arguments: arguments::Render) -> Result<(), Failure> {
     }
 
     let options = arguments.loading.options(arguments.shader)?;
-    let source = open_source(&arguments.input, &options)?;
+    let source = match (open_source(&arguments.input, &options)?, arguments.fit) {
+        (Source::Page(page), Some(fit)) => page.fit(fit).into(),
+        (source, _) => source,
+    };
     // The dialect is the input's if that is a shader, and otherwise the filter's.
     let options = LoadOptions { dialect: options.dialect.filter(|_| !matches!(source, Source::Shader(_))), ..options };
     let filter = Filter::styled(&arguments.styling.open()?, &options)?;
@@ -35,7 +38,7 @@ pub fn run(arguments: arguments::Render) -> Result<(), Failure> {
         filter,
         scale: arguments.scale.map(Scale::Factor).or(arguments.css_width.map(Scale::CssWidth)).unwrap_or_default(),
         size: arguments.size.unwrap_or_default(),
-        fit: arguments.fit,
+        fit: arguments.fit.unwrap_or_default(),
         timing: Timing { time, duration, fps, frames, range },
         settings: arguments.set,
         access: options.access,

@@ -8,7 +8,7 @@ use lasur_diagnostic::{Diagnostic, Diagnostics, SourceText};
 use crate::custom::FilterRules;
 use crate::mistakes::{Mistakes, suggest};
 use crate::tree::{self, Node, look_up};
-use crate::{Blur, ColourFunction, ColourKind, DropShadow, Function, Gamma, Sharpen, calc, colour, custom};
+use crate::{Blur, ColourFunction, ColourKind, DropShadow, Function, Gamma, Sharpen, calc, colour, custom, texture};
 
 const COLOUR_FUNCTIONS: &[(&str, ColourKind)] = &[
     ("brightness", ColourKind::Brightness),
@@ -23,8 +23,14 @@ const COLOUR_FUNCTIONS: &[(&str, ColourKind)] = &[
 
 type Parse = fn(&Node) -> Result<Function, Diagnostic>;
 
-const OTHER_FUNCTIONS: &[(&str, Parse)] =
-    &[("blur", blur), ("drop-shadow", drop_shadow), ("gamma", gamma), ("sharpen", sharpen), ("unsharp", sharpen)];
+const OTHER_FUNCTIONS: &[(&str, Parse)] = &[
+    ("blur", blur),
+    ("drop-shadow", drop_shadow),
+    ("gamma", gamma),
+    ("sharpen", sharpen),
+    ("unsharp", sharpen),
+    ("url", svg),
+];
 
 /// Parses a list of filter functions, alone or as a pasted declaration. `none` gives an empty list.
 pub fn parse_filter(source: &Arc<SourceText>) -> Result<Vec<Function>, Diagnostics> {
@@ -109,9 +115,6 @@ fn not_a_function(node: &Node) -> Diagnostic {
     let list = format!("the functions are {}", supported().collect::<Vec<_>>().join(", "));
     let hint = |name| suggest(name, supported().chain(["none"]), &list);
     match (node.function().as_deref(), node.keyword().as_deref()) {
-        (Some("url"), _) => {
-            node.error("SVG filters are not supported").with_hint("for a shader, write `custom(url(x.frag))`")
-        }
         (Some("var" | "env"), _) => node.expected("a filter function"),
         (Some(name), _) => node.error(format!("{} is not a filter function", node.quoted())).with_hint(hint(name)),
         (_, Some("none")) => node.error("`none` cannot be part of a list").with_hint("remove it"),
@@ -183,6 +186,10 @@ fn drop_shadow(function: &Node) -> Result<Function, Diagnostic> {
     }
     let [x, y, deviation] = arguments(function, lengths, [(length, 0.0), (length, 0.0), (radius, 0.0)])?;
     Ok(Function::DropShadow(DropShadow { offset: [x, y], deviation, colour }))
+}
+
+fn svg(function: &Node) -> Result<Function, Diagnostic> {
+    texture::reference(function).map(Function::Svg)
 }
 
 fn gamma(function: &Node) -> Result<Function, Diagnostic> {

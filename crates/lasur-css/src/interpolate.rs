@@ -46,6 +46,7 @@ pub fn clamped(mut filter: Vec<Function>) -> Vec<Function> {
                 not_negative(&mut [amount, deviation, threshold])
             }
             Function::Custom(Custom { strength, .. }) => *strength = strength.clamp(0.0, 1.0),
+            Function::Svg(_) => {}
         }
     }
     filter
@@ -68,10 +69,12 @@ pub fn unclamped(from: &[Function], to: &[Function], progress: f64, defaults: &d
 
 /// Whether two filters have values between them.
 pub fn is_smooth(from: &[Function], to: &[Function], defaults: &dyn Defaults) -> bool {
-    from.iter().zip(to).all(|pair| match pair {
-        (Function::Custom(from), Function::Custom(to)) => is_same_program(from, to, defaults),
-        (from, to) => is_same_standard(from, to),
-    })
+    let has_svg = from.iter().chain(to).any(|function| matches!(function, Function::Svg(_)));
+    !has_svg
+        && from.iter().zip(to).all(|pair| match pair {
+            (Function::Custom(from), Function::Custom(to)) => is_same_program(from, to, defaults),
+            (from, to) => is_same_standard(from, to),
+        })
 }
 
 /// The sum of two filters, function by function, if they match.
@@ -101,7 +104,7 @@ pub fn discrete<T>(from: T, to: T, progress: f64) -> T {
 fn is_same_standard(first: &Function, second: &Function) -> bool {
     match (first, second) {
         (Function::Colour(first), Function::Colour(second)) => first.kind == second.kind,
-        (Function::Custom(_), _) => false,
+        (Function::Custom(_) | Function::Svg(_), _) => false,
         _ => std::mem::discriminant(first) == std::mem::discriminant(second),
     }
 }
@@ -125,7 +128,7 @@ fn arguments(function: &Function) -> [[f32; 7]; 2] {
         Function::Sharpen(Sharpen { amount, deviation, threshold }) => {
             [padded(&[amount, deviation, threshold]), padded(&[0.0, 0.0, 1.0])]
         }
-        Function::Custom(_) => [[0.0; 7]; 2],
+        Function::Custom(_) | Function::Svg(_) => [[0.0; 7]; 2],
     }
 }
 
@@ -146,7 +149,7 @@ fn combine(first: Option<&Function>, second: Option<&Function>, join: impl Fn(f6
         }
         Function::Gamma(_) => Function::Gamma(Gamma { amplitude: a, exponent: b, offset: c }),
         Function::Sharpen(_) => Function::Sharpen(Sharpen { amount: a, deviation: b, threshold: c }),
-        Function::Custom(_) => model.clone(),
+        Function::Custom(_) | Function::Svg(_) => model.clone(),
     }
 }
 

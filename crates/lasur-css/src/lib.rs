@@ -40,7 +40,7 @@ pub use time::{Fraction, parse_rate, parse_time};
 pub use timeline::Timeline;
 pub use transform::TransformList;
 pub use types::{
-    Blur, ColourFunction, ColourKind, Custom, DropShadow, Function, Gamma, Mesh, Parameter, Shaders, Sharpen, Texture,
-    Url, Value,
+    Blur, ColourFunction, ColourKind, Custom, DropShadow, Function, Gamma, Mesh, Parameter, Reference, Shaders,
+    Sharpen, Texture, Url, Value,
 };
 pub use value::parse_value;

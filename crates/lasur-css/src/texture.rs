@@ -11,7 +11,7 @@ use percent_encoding::percent_decode_str;
 
 use crate::mistakes::suggest;
 use crate::tree::{self, Node, look_up};
-use crate::{Texture, Url};
+use crate::{Reference, Texture, Url};
 
 #[derive(Clone, Copy)]
 enum Keyword {
@@ -137,21 +137,39 @@ fn image(node: &Node) -> Result<Url, Diagnostic> {
 
 /// The path in `url(...)`, or in another function that holds one string.
 pub fn url(node: &Node) -> Result<Url, Diagnostic> {
-    let text = match (&node.token, &node.children[..]) {
-        (Token::UnquotedUrl(text), _) | (_, [Node { token: Token::QuotedString(text), .. }]) => text,
+    path(written(node)?, node)
+}
+
+/// The file and the id in a filter's `url(...)`.
+pub fn reference(node: &Node) -> Result<Reference, Diagnostic> {
+    let text = written(node)?;
+    let (file, id) = text.rsplit_once('#').unwrap_or((text, ""));
+    Ok(Reference { file: path(if file.is_empty() { text } else { file }, node)?, id: decoded(id, node)? })
+}
+
+fn written<'n>(node: &'n Node) -> Result<&'n str, Diagnostic> {
+    match (&node.token, &node.children[..]) {
+        (Token::UnquotedUrl(text), _) | (_, [Node { token: Token::QuotedString(text), .. }]) => Ok(text),
         _ => {
             let hint = "quote a path that has spaces, parentheses or quotes, as in `url(\"my shader.frag\")`";
-            return Err(node.error("this `url()` is malformed").with_hint(hint));
+            Err(node.error("this `url()` is malformed").with_hint(hint))
         }
-    };
-    if text.starts_with('#') {
-        let hint = "name a file; write `%23` for a `#` at the start of its name";
-        return Err(node.error("references to elements are not supported").with_hint(hint));
     }
-    let path = percent_decode_str(text).decode_utf8().map_err(|_| {
+}
+
+fn path(text: &str, node: &Node) -> Result<Url, Diagnostic> {
+    if text.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:")) && text.contains(',') {
+        return file(text, node.location());
+    }
+    let path = decoded(text, node)?;
+    let folder = if path.starts_with('#') && !text.starts_with('#') { "./" } else { "" };
+    file(&[folder, &path].concat(), node.location())
+}
+
+fn decoded(text: &str, node: &Node) -> Result<String, Diagnostic> {
+    percent_decode_str(text).decode_utf8().map(Into::into).map_err(|_| {
         node.error("the percent escapes in this path are not UTF-8").with_hint("write `%25` for a percent sign")
-    })?;
-    file(&path, node.location())
+    })
 }
 
 fn file(path: &str, location: Location) -> Result<Url, Diagnostic> {

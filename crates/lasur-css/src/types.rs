@@ -20,6 +20,17 @@ pub enum Function {
     Sharpen(Sharpen),
     /// `custom()`.
     Custom(Custom),
+    /// `url()`.
+    Svg(Reference),
+}
+
+/// An SVG `<filter>`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reference {
+    /// Its file or `data:` URL, or `#id` if it is in the same page.
+    pub file: Url,
+    /// Its id, which is empty if none was written.
+    pub id: String,
 }
 
 /// A standard function that changes each pixel by itself.
@@ -160,7 +171,8 @@ impl Default for Mesh {
 /// A reference to a file, not yet resolved.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Url {
-    /// The path itself: quotes are gone, and the escapes of `url()`, such as `%20`, are decoded.
+    /// The path itself: quotes are gone, and the escapes of `url()`, such as `%20`, are decoded. A `data:` URL is as it
+    /// was written. Only a reference to an element of the same page starts with `#`.
     pub text: String,
     /// Where it was written. [`Location::file`] names the text, such as a style sheet, that it is relative to.
     pub location: Location,

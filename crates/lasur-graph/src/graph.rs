@@ -244,6 +244,23 @@ impl Graph {
         around.map_or(drawn, |around| self.composite(drawn, around, Blend::OVER))
     }
 
+    /// A shader that filters no one picture, and whose result has this depth.
+    pub fn draw_at_depth(&mut self, draw: Draw, depth: Depth) -> Node {
+        let size = draw.size;
+        self.push(Operation::Draw(Box::new(draw)), size, depth)
+    }
+
+    /// How many nodes there are.
+    pub fn count(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Forgets all but the first `count` nodes, and frees their pictures.
+    pub fn truncate(&mut self, count: usize) {
+        self.entries.truncate(count);
+        self.kept.retain(|(_, node)| node.0 < count);
+    }
+
     /// The size of a picture's box.
     pub fn size(&self, node: Node) -> Size {
         self.entry(node).size

@@ -15,7 +15,8 @@ pub struct Rect {
 }
 
 impl Rect {
-    pub(crate) const EVERYWHERE: Self = Self { start: [-FAR; 2], end: [FAR; 2] };
+    /// All that any picture reaches.
+    pub const EVERYWHERE: Self = Self { start: [-FAR; 2], end: [FAR; 2] };
 
     /// The box of a picture of this size.
     pub fn of(size: Size) -> Self {
@@ -79,7 +80,8 @@ impl Rect {
         self.combine(Self { start: by, end: by }, i32::saturating_add, i32::saturating_add)
     }
 
-    pub(crate) fn grown(self, by: [i32; 2]) -> Self {
+    /// The same region with a margin across and one down, unless it is empty.
+    pub fn grown(self, by: [i32; 2]) -> Self {
         if self.is_empty() {
             self
         } else {

@@ -26,6 +26,8 @@ pub struct Access {
     /// With links resolved.
     roots: Vec<PathBuf>,
     files: HashMap<PathBuf, Arc<[u8]>>,
+    /// The folder of the page that every name is written in, if any.
+    home: Option<PathBuf>,
 }
 
 /// A file that may be read.
@@ -95,9 +97,23 @@ impl Access {
         self
     }
 
+    /// The same rules, for the names in a page that lies in this folder.
+    pub(crate) fn within(&self, folder: &Path) -> Self {
+        Self { home: Some(folder.into()), ..self.clone() }
+    }
+
+    pub(crate) fn home(&self) -> Option<&Path> {
+        self.home.as_deref()
+    }
+
     /// Opens what a filter or a parameter names. `home` is the folder of the file that this is written in, if any.
     pub(crate) fn open_named(&self, reference: &str, home: Option<&Path>) -> Result<(Place, Opened<'_>), Error> {
+        let home = home.or(self.home());
         let open = || {
+            if let Some(bytes) = lasur_page::data_url(reference) {
+                let place = Place::Memory(reference.replace(['/', '\\'], "_").into());
+                return Ok((place, Opened::Stream(Box::new(io::Cursor::new(bytes?)))));
+            }
             let path = local_path(reference)?;
             let is_own = self.is_local
                 && home.is_none()
@@ -108,7 +124,7 @@ impl Access {
             let reader = self.open(&place).map_err(|error| cause(&error))?;
             Ok((place, reader))
         };
-        open().map_err(|cause: String| Error::reading(reference, cause))
+        open().map_err(|cause: String| Error::reading(short_name(reference), cause))
     }
 
     pub(crate) fn open(&self, place: &Place) -> io::Result<Opened<'_>> {
@@ -116,6 +132,11 @@ impl Access {
             Place::Memory(path) => Opened::Stream(Box::new(&self.files[path][..])),
             Place::Disk(path) => Opened::Disk(File::open(path)?),
         })
+    }
+
+    /// Whether a file of this name was supplied from memory.
+    pub(crate) fn holds(&self, name: &str) -> bool {
+        self.in_memory(Path::new(name)).is_some()
     }
 
     fn in_memory(&self, path: &Path) -> Option<Place> {
@@ -178,6 +199,12 @@ pub(crate) fn local_path(reference: &str) -> Result<&Path, String> {
     // Windows has a drive where `file:///C:/a` has a folder.
     let has_drive = cfg!(windows) && path.get(2..3) == Some(":");
     Ok(Path::new(path.strip_prefix('/').filter(|_| has_drive).unwrap_or(path)))
+}
+
+/// What messages call a reference: a `data:` URL without its data.
+pub(crate) fn short_name(reference: &str) -> &str {
+    let is_data = reference.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"));
+    reference.split_once(',').filter(|_| is_data).map_or(reference, |(start, _)| start)
 }
 
 /// A path without `.`, and without `..` where a folder comes before it.

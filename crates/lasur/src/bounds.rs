@@ -12,9 +12,9 @@ impl Render {
     pub(crate) fn survey(&self, bounds: Bounds) -> Result<(Rect, Option<Diagnostic>), Error> {
         let (chain, own) = (&self.chain, Rect::of(self.chain.viewport.size));
         let has = |is_wanted: fn(&Function) -> bool| chain.timeline.functions().any(is_wanted);
-        let has_shadow = has(|function| matches!(function, Function::DropShadow(_)));
+        let paints_outside = has(|function| matches!(function, Function::DropShadow(_) | Function::Svg(_)));
         let has_blur = has(|function| matches!(function, Function::Blur(_)));
-        let mut grows = has_shadow || (has_blur && bounds == Bounds::Ink);
+        let mut grows = paints_outside || (has_blur && bounds == Bounds::Ink);
         if bounds == Bounds::Box || (!grows && chain.vertex_shaders().next().is_none()) {
             return Ok((own, None));
         }
@@ -27,7 +27,7 @@ impl Render {
         for index in 0..count {
             self.check_monitor()?;
             let mut sketch = self.sketch(index, &self.images, &mut players, if reads_pixels { index } else { 0 })?;
-            let end = chain.draw(&mut sketch, false);
+            let end = chain.draw(&mut sketch, false)?;
             let ink = self.renderer.engine.ink(&sketch.graph, end, &mut layers, &cancel)?;
             painted = painted.union(ink.region);
             grows |= ink.mesh_overflows;

@@ -2,15 +2,18 @@
 
 use std::sync::Arc;
 
+use lasur_cpu::Cancel;
 use lasur_css::{Custom, Fraction, Function, Timeline};
 use lasur_diagnostic::Diagnostic;
 use lasur_glsl::{Frame, HostValue};
 use lasur_graph::{Edges, Graph, Node};
 
 use crate::drawing::{Drawing, Nodes, Viewport};
-use crate::effect::{Effect, Effects};
+use crate::effect::{Effect, Effects, Linked};
+use crate::hosting::{Hosted, Hosting};
+use crate::page::guarded;
 use crate::prepare::Scene;
-use crate::{Alpha, Filter, Shader, Source};
+use crate::{Alpha, Error, Filter, Renderer, Shader, Source};
 
 /// At how many times an animation is searched for crossfades. To miss one costs only a compilation.
 const FADE_SAMPLES: i128 = 64;
@@ -22,6 +25,7 @@ pub(crate) enum Start {
     /// One of the job's reels.
     Reel(usize),
     Drawing(Box<Drawing>),
+    Page(Box<Hosted>),
 }
 
 /// A written `custom()`, ready to draw.
@@ -38,9 +42,17 @@ pub(crate) struct Chain {
     pub viewport: Viewport,
     start: Start,
     pub timeline: Arc<Timeline>,
+    steps: Steps,
+}
+
+/// All that the functions of a filter, or of a page's elements, draw with.
+#[derive(Debug)]
+pub(crate) struct Steps {
     effects: Effects,
     /// For each of `effects`.
     stages: Vec<Stages>,
+    /// The box that `stages` are for.
+    viewport: Viewport,
 }
 
 /// One frame's graph while it is built.
@@ -50,13 +62,16 @@ pub(crate) struct Sketch {
     pub reels: Vec<Node>,
     pub time: Fraction,
     pub frame: Frame<'static>,
+    /// For what a page computes while it draws.
+    pub renderer: Renderer,
+    pub cancel: Cancel,
 }
 
 impl Chain {
     pub fn new(source: Source, filter: Filter, viewport: Viewport, alpha: Option<Alpha>, scene: &mut Scene) -> Self {
         scene.warnings.extend_from_slice(filter.warnings());
         let start = Start::new(source, viewport, alpha, scene);
-        let Filter { timeline, transition, mut effects, .. } = filter;
+        let Filter { timeline, transition, effects, .. } = filter;
         let timeline = match transition {
             Some((to, easing)) => {
                 let from = timeline.at(Fraction::ZERO, &effects);
@@ -64,62 +79,97 @@ impl Chain {
             }
             None => timeline,
         };
-        let stages = effects.written.iter_mut().map(|effect| Stages::new(effect, viewport, scene)).collect();
-        let mut chain = Self { viewport, start, timeline, effects, stages };
+        let mut chain = Self { viewport, start, timeline, steps: Steps::new(effects, viewport, scene) };
         chain.find_fades();
         chain
     }
 
     fn find_fades(&mut self) {
-        let Some(duration) = self.timeline.duration().filter(|_| !self.stages.is_empty()) else { return };
+        let Steps { effects, stages, .. } = &mut self.steps;
+        let Some(duration) = self.timeline.duration().filter(|_| !stages.is_empty()) else { return };
         for sample in 0..=FADE_SAMPLES {
-            for function in self.timeline.at(duration * sample / FADE_SAMPLES, &self.effects) {
+            for function in self.timeline.at(duration * sample / FADE_SAMPLES, effects) {
                 let Function::Custom(custom) = function else { continue };
-                self.stages[self.effects.nearest(&custom)].fades |= custom.strength < 1.0;
+                stages[effects.nearest(&custom)].fades |= custom.strength < 1.0;
             }
         }
     }
 
     /// Its vertex shaders.
     pub fn vertex_shaders(&self) -> impl Iterator<Item = &Drawing> {
-        self.stages.iter().filter_map(|stages| stages.vertex.as_ref())
+        self.steps.stages.iter().filter_map(|stages| stages.vertex.as_ref())
     }
 
     /// Adds a frame's nodes, and gives the last. With `solid`, a blur keeps the edges of an opaque picture.
-    pub fn draw(&self, sketch: &mut Sketch, solid: bool) -> Node {
+    pub fn draw(&self, sketch: &mut Sketch, solid: bool) -> Result<Node, Error> {
         let content = match &self.start {
             Start::Image(image) => sketch.images[*image],
             Start::Reel(reel) => sketch.reels[*reel],
+            Start::Page(page) => page.draw(sketch)?,
             Start::Drawing(drawing) => {
                 drawing.draw(&mut sketch.graph, &sketch.frame, Nodes { images: &sketch.images, ..Nodes::default() })
             }
         };
-        let pixels = |length: f32| (length * self.viewport.scale).clamp(f32::MIN, f32::MAX);
-        self.timeline.at(sketch.time, &self.effects).iter().fold(content, |input, function| {
+        let functions = self.timeline.at(sketch.time, &self.steps.effects);
+        // A blur of nothing stays in an animation, so that its code stays the same.
+        let is_idle = |function: &Function| matches!(function, Function::Blur(blur) if blur.deviation == [0.0; 2]);
+        let functions = functions.into_iter().filter(|function| self.timeline.is_animated() || !is_idle(function));
+        self.steps.apply(&Vec::from_iter(functions), sketch, content, [self.viewport.scale; 2], solid)
+    }
+}
+
+impl Steps {
+    /// `viewport` is the box that they are most likely put on.
+    pub fn new(mut effects: Effects, viewport: Viewport, scene: &mut Scene) -> Self {
+        scene.warnings.extend(effects.svg.iter().flat_map(|linked| linked.filter.warnings()));
+        let stages = effects.written.iter_mut().map(|effect| Stages::new(effect, viewport, scene)).collect();
+        Self { effects, stages, viewport }
+    }
+
+    /// Puts functions on a picture. `scale` is pixels to a CSS pixel, across and down.
+    pub fn apply(
+        &self,
+        functions: &[Function],
+        sketch: &mut Sketch,
+        content: Node,
+        scale: [f32; 2],
+        solid: bool,
+    ) -> Result<Node, Error> {
+        let pixels = |lengths: [f32; 2]| [0, 1].map(|axis| (lengths[axis] * scale[axis]).clamp(f32::MIN, f32::MAX));
+        let length = |length: f32| pixels([length; 2])[0];
+        functions.iter().try_fold(content, |input, function| {
             let graph = &mut sketch.graph;
-            match function {
+            Ok(match function {
                 Function::Colour(function) => graph.colour(input, *function),
                 Function::Gamma(gamma) => graph.gamma(input, gamma.amplitude, gamma.exponent, gamma.offset),
-                Function::Blur(blur) if blur.deviation == [0.0; 2] && !self.timeline.is_animated() => input,
                 Function::Blur(blur) => {
                     let edges = if solid && graph.is_opaque(content) { Edges::Repeat } else { Edges::Transparent };
-                    graph.blur(input, blur.deviation.map(pixels), edges)
+                    graph.blur(input, pixels(blur.deviation), edges)
                 }
                 Function::DropShadow(shadow) => {
-                    graph.drop_shadow(input, shadow.offset.map(pixels), pixels(shadow.deviation), shadow.colour)
+                    graph.drop_shadow(input, pixels(shadow.offset), length(shadow.deviation), shadow.colour)
                 }
                 Function::Sharpen(mask) => {
-                    graph.sharpen(input, mask.amount, pixels(mask.deviation), mask.threshold / 255.0)
+                    graph.sharpen(input, mask.amount, length(mask.deviation), mask.threshold / 255.0)
                 }
-                Function::Custom(custom) => self.custom(custom, sketch, input, content),
-            }
+                Function::Custom(custom) => self.custom(custom, sketch, input, content, scale[0]),
+                Function::Svg(reference) => {
+                    let linked = self.effects.svg.iter().find(|linked| linked.reference == *reference);
+                    let Linked { name, filter, .. } = linked.expect("each `url()` has been opened");
+                    guarded(name, || filter.apply(&mut Hosting { steps: self, sketch }, input, scale))?
+                }
+            })
         })
     }
 
-    fn custom(&self, custom: &Custom, sketch: &mut Sketch, input: Node, content: Node) -> Node {
-        let Stages { vertex, fragment, fades } = &self.stages[self.effects.nearest(custom)];
+    fn custom(&self, custom: &Custom, sketch: &mut Sketch, input: Node, content: Node, scale: f32) -> Node {
+        let (stages, resized) = (&self.stages[self.effects.nearest(custom)], &mut None);
+        let viewport = Viewport { size: sketch.graph.size(content), scale };
+        let frame = Frame { size: viewport.size.sides(), ..sketch.frame };
+        let Stages { vertex, fragment, fades } =
+            if viewport == self.viewport { stages } else { &*resized.insert(stages.resized(viewport, custom, &frame)) };
         let nodes = Nodes { images: &sketch.images, input: Some(input), content: Some(content), ends: None };
-        let drawn = fragment.filter(&mut sketch.graph, &sketch.frame, nodes, custom, vertex.as_ref());
+        let drawn = fragment.filter(&mut sketch.graph, &frame, nodes, custom, vertex.as_ref());
         if *fades || custom.strength < 1.0 { sketch.graph.crossfade(input, drawn, custom.strength) } else { drawn }
     }
 }
@@ -135,6 +185,7 @@ impl Start {
                     None => Self::Image(scene.image(picture, viewport.size)),
                 }
             }
+            Source::Page(page) => Self::Page(Hosted::new(page, viewport, scene).into()),
             Source::Shader(mut shader) => {
                 let drawing = Drawing::new(&mut shader, scene, viewport, [1; 2], alpha);
                 let is_transition = shader.is_transition();
@@ -158,5 +209,10 @@ impl Stages {
             None => drawing(&mut Shader::unchanged()),
         };
         Self { vertex, fragment, fades: false }
+    }
+
+    fn resized(&self, viewport: Viewport, custom: &Custom, frame: &Frame<'_>) -> Self {
+        let resized = |drawing: &Drawing| drawing.resized(viewport, [custom.mesh.columns, custom.mesh.rows], frame);
+        Self { vertex: self.vertex.as_ref().map(resized), fragment: resized(&self.fragment), fades: self.fades }
     }
 }

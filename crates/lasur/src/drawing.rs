@@ -11,7 +11,7 @@ use crate::shader::array_of;
 use crate::{Alpha, Error, ErrorKind, Shader};
 
 /// The box that a shader draws in.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Viewport {
     pub size: Size,
     /// Output pixels to a CSS pixel.
@@ -57,13 +57,14 @@ pub(crate) struct Nodes<'a> {
 }
 
 /// A shader with all its values but those that change from frame to frame.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Drawing {
     shader: Shader,
     alpha: lasur_glsl::Alpha,
     viewport: Viewport,
     /// For each sampler.
     bindings: Vec<Option<Binding>>,
+    sampler_sizes: Vec<[u32; 2]>,
     /// For each uniform, the words of its setting or its default.
     uniforms: Vec<Vec<u32>>,
     /// For each uniform, whether a setting overrides its parameter.
@@ -109,7 +110,25 @@ impl Drawing {
         warn_of_unset(&unset, scene);
         let alpha = chosen.map_or(shader.interface.alpha, Into::into);
         let is_set = settings.iter().map(Option::is_some).collect();
-        Self { shader: shader.clone(), alpha, viewport, bindings, uniforms, is_set, moving }
+        Self { shader: shader.clone(), alpha, viewport, bindings, sampler_sizes, uniforms, is_set, moving }
+    }
+
+    /// The same shader in another box, such as that of a page's element.
+    pub fn resized(&self, viewport: Viewport, mesh: [u32; 2], frame: &Frame<'_>) -> Self {
+        let (shader, mut resized) = (&self.shader, Self { viewport, ..self.clone() });
+        for index in (0..self.bindings.len()).filter(|&index| shader.reads_element(index)) {
+            resized.sampler_sizes[index] = viewport.size.sides();
+        }
+        let frame = Frame { sampler_sizes: &resized.sampler_sizes, mesh, ..*frame };
+        let settings = shader.values(&shader.settings, viewport.css_size());
+        for ((words, uniform), setting) in resized.uniforms.iter_mut().zip(&shader.interface.uniforms).zip(settings) {
+            match (setting, &uniform.default) {
+                (Some(setting), _) => *words = setting,
+                (None, Some(DefaultValue::Host(value))) => *words = value.words(uniform.shape, &frame),
+                _ => {}
+            }
+        }
+        resized
     }
 
     /// The host's values that it reads and that change with time.

@@ -1,9 +1,14 @@
 //! The `custom()` functions of a filter, with their shaders compiled and their parameters checked.
 
-use lasur_css::{Custom, Defaults, Function, Parameter, Shaders, Url, Value};
+use std::path::Path;
+use std::sync::Arc;
+
+use lasur_css::{Custom, Defaults, Function, Parameter, Reference, Shaders, Url, Value};
 use lasur_glsl::{Options, Role, Stage};
+use lasur_page::SvgFilter;
 
 use crate::access::Place;
+use crate::page::{guarded, input};
 use crate::source::Content;
 use crate::style::Files;
 use crate::{Error, LoadOptions, Shader, parameter};
@@ -27,7 +32,7 @@ impl Effect {
     }
 
     fn has_code_of(&self, other: &Self) -> bool {
-        let code = |shader: &Shader| std::sync::Arc::as_ptr(&shader.code);
+        let code = |shader: &Shader| Arc::as_ptr(&shader.code);
         self.shaders().map(code).eq(other.shaders().map(code))
     }
 
@@ -48,6 +53,28 @@ pub(crate) struct Effects {
     pub written: Vec<Effect>,
     /// The file behind each shader's `url()`.
     places: Vec<(Url, Place)>,
+    /// What each `url()` function stands for.
+    pub svg: Vec<Linked>,
+}
+
+/// An SVG filter, and where it is named.
+#[derive(Clone, Debug)]
+pub(crate) struct Linked {
+    pub reference: Reference,
+    /// That of its file, for messages.
+    pub name: String,
+    pub filter: Arc<dyn SvgFilter>,
+}
+
+impl Linked {
+    fn open(reference: &Reference, files: Files<'_>) -> Result<Self, Error> {
+        let (name, place, reader) = files.open(&reference.file)?;
+        // One that is no file of its own finds others as the text that names it does.
+        let place = Some(&place).filter(|place| matches!(place, Place::Disk(_)) || place.folder() != Path::new(""));
+        let input = input(&name, place, reader, files.access)?;
+        let filter = guarded(&name, || lasur_page::open_filter(input, &reference.id))?;
+        Ok(Self { reference: reference.clone(), name, filter })
+    }
 }
 
 impl Effects {
@@ -57,14 +84,18 @@ impl Effects {
         options: &LoadOptions,
     ) -> Result<Self, Error> {
         let mut loader = Loader { files, options, compiled: Vec::new(), places: Vec::new(), errors: Vec::new() };
-        let mut written = Vec::new();
+        let (mut written, mut svg) = (Vec::new(), Vec::new());
         for function in functions {
+            if let Function::Svg(reference) = function {
+                let linked = Linked::open(reference, files).map_err(|error| error.or_at(&reference.file.location));
+                svg.extend(linked.map_err(|error| loader.errors.push(error)));
+            }
             let Function::Custom(custom) = function else { continue };
             let Some(mut effect) = loader.effect(custom) else { continue };
             loader.errors.extend(custom.parameters.iter().filter_map(|given| effect.assign(given, files).err()));
             written.push(effect);
         }
-        Error::all(loader.errors).map(|()| Self { written, places: loader.places })
+        Error::all(loader.errors).map(|()| Self { written, places: loader.places, svg })
     }
 
     fn origin(&self, custom: &Custom) -> usize {

@@ -93,6 +93,14 @@ keywords! {
         Gpu,
     }
 
+    /// A page's language.
+    PageKind, "a kind of page" {
+        /// SVG, which may be compressed.
+        Svg,
+        /// HTML.
+        Html,
+    }
+
     /// An instruction set for generated code.
     Isa, "an instruction set" {
         /// AVX-512.

@@ -7,6 +7,7 @@ use lasur_graph::{Depth, Rect, Size};
 
 use crate::chain::Chain;
 use crate::drawing::Viewport;
+use crate::effect::Effect;
 use crate::error::identity;
 use crate::picture::Wanted;
 use crate::reel::Reel;
@@ -14,23 +15,36 @@ use crate::render::{Backdrop, Placed};
 use crate::timing::Schedule;
 use crate::{
     Access, Background, Blend, Error, Filter, Fit, Job, Layer, Picture, Render, Renderer, Setting, Shader, Source,
-    parameter,
+    hosting, parameter,
 };
 
 const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 
 pub(crate) fn prepare(renderer: &Renderer, mut job: Job) -> Result<Render, Error> {
+    hosting::lay_out_source(&mut job)?;
+    let canvas = |job: &Job| {
+        let size = job.size.resolve(natural_size(&job.source, None)?)?;
+        Ok::<_, Error>(Viewport { size, scale: job.scale.resolve(size)? })
+    };
+    // A shader's size may follow from a setting, and a page's shaders take settings.
+    if job.layers.iter().any(|layer| matches!(layer.source, Source::Page(_))) {
+        if let Source::Shader(shader) = &mut job.source {
+            job.settings.iter().try_for_each(|given| shader.set(&given.name, &given.value, &job.access).map(drop))?;
+        }
+        let canvas = canvas(&job)?;
+        hosting::lay_out_layers(&mut job, canvas)?;
+    }
     let picture = if let Source::Picture(picture) = &job.source { Some(picture) } else { None };
     let depth = picture.map_or(Depth::Eight, Picture::depth);
     let filters = [&job.filter].into_iter().chain(job.layers.iter().map(|layer| &layer.filter));
-    let schedule = Schedule::new(&job.timing, picture.map(Picture::film).transpose()?.flatten(), filters)?;
+    let schedule =
+        Schedule::new(&job.timing, picture.map(Picture::film).transpose()?.flatten(), filters, hosting::length(&job))?;
     if job.background.is_none() && job.blend != Blend::default() {
         return Err(Error::usage("there is no background to blend with").with_hint("give one with `--background`"));
     }
     apply_all_settings(&mut job)?;
-    let Job { source, filter, size, fit, scale, bounds, layers, background, blend, alpha, monitor, .. } = job;
-    let size = size.resolve(natural_size(&source, None)?)?;
-    let viewport = Viewport { size, scale: scale.resolve(size)? };
+    let viewport @ Viewport { size, .. } = canvas(&job)?;
+    let Job { source, filter, fit, bounds, layers, background, blend, alpha, monitor, .. } = job;
 
     let mut scene = Scene {
         schedule,
@@ -87,8 +101,13 @@ pub(crate) fn prepare(renderer: &Renderer, mut job: Job) -> Result<Render, Error
 }
 
 fn shaders<'a>(source: &'a mut Source, filter: &'a mut Filter) -> impl Iterator<Item = &'a mut Shader> {
-    let source = if let Source::Shader(shader) = source { Some(shader) } else { None };
-    source.into_iter().chain(filter.shaders_mut())
+    let (own, layout) = match source {
+        Source::Shader(shader) => (Some(shader), None),
+        Source::Page(page) => (None, page.layout.as_mut()),
+        _ => (None, None),
+    };
+    let of_page = layout.into_iter().flat_map(|layout| &mut layout.effects.written).flat_map(Effect::shaders_mut);
+    own.into_iter().chain(of_page).chain(filter.shaders_mut())
 }
 
 fn apply_all_settings(job: &mut Job) -> Result<(), Error> {
@@ -117,6 +136,7 @@ fn apply_settings(settings: Vec<Setting>, mut shaders: Vec<&mut Shader>, access:
 fn natural_size(source: &Source, canvas: Option<Size>) -> Result<Size, Error> {
     match source {
         Source::Picture(picture) => Ok(picture.size()),
+        Source::Page(page) => Ok(page.layout.as_ref().expect("a job lays out its pages first").staged.size()),
         Source::Shader(shader) => {
             Ok(shader.natural_size(canvas)?.unwrap_or(Size::new(DEFAULT_SIZE[0], DEFAULT_SIZE[1])?))
         }

@@ -48,18 +48,18 @@ pub(crate) struct Placed {
 }
 
 impl Placed {
-    fn draw(&self, sketch: &mut Sketch, below: Node) -> Node {
-        let own = self.chain.draw(sketch, false);
+    fn draw(&self, sketch: &mut Sketch, below: Node) -> Result<Node, Error> {
+        let own = self.chain.draw(sketch, false)?;
         let graph = &mut sketch.graph;
         let own = graph.offset(own, self.position);
         let blended = graph.composite(own, below, self.blend.0);
         if let lasur_graph::Blend::Css(..) = self.blend.0 {
-            return blended;
+            return Ok(blended);
         }
         // A WebGL draw leaves alone what it does not cover.
         let covered = Rect::of(self.chain.viewport.size).moved(self.position);
         let (inside, outside) = (graph.clip(blended, covered, true), graph.clip(below, covered, false));
-        graph.composite(inside, outside, Blend::default().0)
+        Ok(graph.composite(inside, outside, Blend::default().0))
     }
 }
 
@@ -192,14 +192,14 @@ impl Render {
         let reels = players.iter_mut().map(|player| Ok(graph.image(player.at(self.schedule.time(shown))?)));
         let reels = reels.collect::<Result<_, Error>>()?;
         let (time, frame) = (self.schedule.time(index), self.schedule.frame(index, self.source_size()));
-        Ok(Sketch { graph, images, reels, time, frame })
+        Ok(Sketch { graph, images, reels, time, frame, renderer: self.renderer.clone(), cancel: self.cancel() })
     }
 
     fn plan(&self, mut sketch: Sketch, depth: Depth, keeps_alpha: bool) -> Result<Plan, Error> {
         // With no page behind it, a blurred picture has nothing to fade into.
         let solid = !keeps_alpha && self.backdrop.is_none() && self.size == self.source_size();
-        let filtered = self.chain.draw(&mut sketch, solid);
-        let mut end = self.layers.iter().fold(filtered, |below, layer| layer.draw(&mut sketch, below));
+        let filtered = self.chain.draw(&mut sketch, solid)?;
+        let mut end = self.layers.iter().try_fold(filtered, |below, layer| layer.draw(&mut sketch, below))?;
         let graph = &mut sketch.graph;
         if let Some((backdrop, blend)) = &self.backdrop {
             let behind = match backdrop {

@@ -11,7 +11,7 @@ use lasur_media::Encoded;
 
 use crate::access::{Opened, Place, local_path};
 use crate::error::cause;
-use crate::{Access, Error, Picture, Shader};
+use crate::{Access, Error, Page, PageKind, Picture, Shader};
 
 const SHADER_EXTENSIONS: &[&str] = &[
     "frag",
@@ -43,6 +43,8 @@ pub struct LoadOptions {
     pub dialect: Option<Dialect>,
     /// Whether a [`Source`] that is not an image is a shader, whatever its name.
     pub assume_shader: bool,
+    /// The kind of page that a [`Source`] which is not an image is, whatever its name.
+    pub assume_page: Option<PageKind>,
 }
 
 /// What a job starts from.
@@ -53,16 +55,18 @@ pub enum Source {
     Picture(Picture),
     /// A shader that draws a picture of its own.
     Shader(Shader),
+    /// An SVG drawing or an HTML page.
+    Page(Page),
 }
 
 impl Source {
-    /// Opens an image, which is known by its content, or a shader, which is known by its extension.
+    /// Opens an image, which is known by its content, or a page or a shader, which is known by its extension.
     pub fn open(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, Error> {
         let (name, place, file) = open_file(path.as_ref())?;
         Self::read_from(&name, Some(&place), Opened::Disk(file), options)
     }
 
-    /// The same from a reader. `name` is for messages only, so it is an image unless `options` assume a shader.
+    /// The same from a reader. `name` is for messages only, so it is an image unless `options` assume otherwise.
     pub fn read(name: &str, reader: impl Read, options: &LoadOptions) -> Result<Self, Error> {
         Self::read_from(name, None, Opened::Stream(Box::new(reader)), options)
     }
@@ -72,6 +76,10 @@ impl Source {
         let may_be_shader =
             options.assume_shader || SHADER_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known));
         let content = Content::sniff(name, reader)?;
+        let page = options.assume_page.or_else(|| PageKind::of(place?.path()));
+        if let Some(kind) = page.filter(|_| content.not_an_image.is_some()) {
+            return Page::read_from(name, place, content.reader, kind, options).map(Self::Page);
+        }
         match &content.not_an_image {
             Some(_) if may_be_shader => Shader::read(name, place, content, options, Shader::ALONE).map(Self::Shader),
             Some(lasur_media::Error::Unknown) => Picture::from_content(name, content)
@@ -97,6 +105,12 @@ impl From<Image> for Source {
 impl From<Arc<Image>> for Source {
     fn from(image: Arc<Image>) -> Self {
         Self::Picture(image.into())
+    }
+}
+
+impl From<Page> for Source {
+    fn from(page: Page) -> Self {
+        Self::Page(page)
     }
 }
 

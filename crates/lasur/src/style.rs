@@ -7,7 +7,7 @@ use std::str::FromStr;
 use lasur_css::{Function, Styling, Timeline, Url};
 use lasur_diagnostic::{Diagnostic, SourceText};
 
-use crate::access::{Opened, Place};
+use crate::access::{Opened, Place, short_name};
 use crate::effect::{Effect, Effects};
 use crate::includes::read_text;
 use crate::options::parse_css;
@@ -155,8 +155,15 @@ impl<'a> Files<'a> {
     /// Also gives the file's name for messages.
     pub fn open(self, url: &Url) -> Result<(String, Place, Opened<'a>), Error> {
         let folder = self.sheet.filter(|sheet| sheet.name == url.location.file()).map(|sheet| &*sheet.folder);
+        if url.text.starts_with('#') && !self.access.holds(&url.text) {
+            let error = Error::new(ErrorKind::Input, format!("there is no element `{}` here", url.text));
+            let hint = "outside a page, name its file too, as in `url(filters.svg#chisel)`";
+            return Err(error.with_hint(hint).or_at(&url.location));
+        }
         let (place, reader) = self.access.open_named(&url.text, folder).map_err(|error| error.or_at(&url.location))?;
-        let name = folder.map_or(url.text.clone(), |folder| folder.join(&url.text).display().to_string());
+        let written = short_name(&url.text);
+        let folder = folder.filter(|_| written == url.text);
+        let name = folder.map_or(written.into(), |folder| folder.join(written).display().to_string());
         Ok((name, place, reader))
     }
 }

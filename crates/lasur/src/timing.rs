@@ -114,18 +114,19 @@ pub(crate) struct Schedule {
 }
 
 impl Schedule {
-    /// `film` is the source's animation.
+    /// `film` is the source's animation, and `pages` is how long those of the pages take.
     pub fn new<'a>(
         timing: &Timing,
         film: Option<Arc<Film>>,
         filters: impl Iterator<Item = &'a Filter>,
+        pages: Option<Fraction>,
     ) -> Result<Self, Error> {
         let mean_rate = film.as_ref().map(|film| Rate(film.length().recip() * i128::from(film.frames())));
         let fps = timing.fps.or(mean_rate).unwrap_or_default().0;
         let stated = timing.duration.map(|duration| duration.0).or(film.as_ref().map(|film| film.length()));
         let transition = stated.unwrap_or(Fraction::ONE);
         let length = |filter: &Filter| filter.transition.as_ref().map(|_| transition).or(filter.timeline.duration());
-        let duration = stated.or(filters.filter_map(length).max());
+        let duration = stated.or(filters.filter_map(length).chain(pages).max());
         if timing.duration.is_some_and(|duration| duration <= Time::default()) {
             return Err(Error::usage("the duration must be above 0"));
         }

@@ -48,9 +48,9 @@ error: an angle needs a unit
 
 #[test]
 fn what_is_not_supported_says_so() {
-    let errors = refused(parse_filter, "url(#f) custom(url(#s)) sepia(var(--a))").0;
+    let errors = refused(parse_filter, "sepia(var(--a))").0;
     let marked: Vec<_> = errors.iter().map(|error| error.location.as_ref().unwrap().text()).collect();
-    assert_eq!(marked, ["url(#f)", "url(#s)", "var(--a)"]);
+    assert_eq!(marked, ["var(--a)"]);
     assert!(errors.iter().all(|error| error.message.contains("not supported") && error.hint.is_some()));
 }
 

@@ -26,6 +26,7 @@ fn shown(filter: &[Function]) -> String {
         values.iter().map(|value| ((value * 1e4).round() / 1e4 + 0.0).to_string()).collect::<Vec<_>>().join(" ")
     };
     let show = |function: &Function| match *function {
+        Function::Svg(ref reference) => format!("url({} {})", reference.file.text, reference.id),
         Function::Colour(colour) => format!("{:?}({})", colour.kind, list(&[colour.amount])),
         Function::Blur(blur) => format!("Blur({})", list(&blur.deviation)),
         Function::DropShadow(s) => format!("Shadow({} {}, {})", list(&s.offset), list(&[s.deviation]), list(&s.colour)),

@@ -1,0 +1,119 @@
+//! What every kind of page offers, and what it asks of its host.
+
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use lasur_css::{Fraction, Function};
+use lasur_diagnostic::Diagnostic;
+use lasur_graph::{Graph, Image, Node, Rect, Size};
+use lasur_media::Fit;
+
+use crate::Input;
+
+/// Why a page failed. The host gets its own errors and any `Diagnostics` back whole, and puts the file's name before
+/// any other message.
+pub type Error = Box<dyn std::error::Error + Send + Sync>;
+
+/// A page's language.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// SVG, which may be compressed.
+    Svg,
+    /// HTML.
+    Html,
+}
+
+/// How a page is looked at.
+#[derive(Clone, Debug)]
+pub struct View {
+    /// The viewport, in output pixels.
+    pub size: Size,
+    /// Output pixels to a CSS pixel.
+    pub scale: f32,
+    /// How an SVG meets a viewport of another shape, or `None` for as it says itself.
+    pub fit: Option<Fit>,
+    /// A selector for the element that the pointer arrives on at time 0.
+    pub hover: Option<String>,
+    /// A selector for the one element to show.
+    pub select: Option<String>,
+}
+
+/// A page that has been read.
+pub trait Document: Debug + Send + Sync {
+    /// Its width and height in CSS pixels, where nothing else gives them.
+    fn size(&self) -> [f32; 2];
+
+    /// Lays it out.
+    fn stage(self: Arc<Self>, view: &View) -> Result<Box<dyn Staged>, Error>;
+}
+
+/// A page that is ready to give any frame, in any order.
+pub trait Staged: Debug + Send + Sync {
+    /// The size of its frames.
+    fn size(&self) -> Size;
+
+    /// How long its own motion takes, if it has any.
+    fn length(&self) -> Option<Fraction> {
+        None
+    }
+
+    /// What it leaves out.
+    fn warnings(&self) -> Vec<Diagnostic>;
+
+    /// Each `custom()` and `url()` as it was written. Those that reach [`Host::filter`] have the location of one.
+    fn functions(&self) -> Vec<Function>;
+
+    /// What those functions find under names such as `#wobble`: a shader, or an SVG that holds the filter of that id.
+    fn texts(&self) -> Vec<(String, String)> {
+        Vec::new()
+    }
+
+    /// Adds a frame's nodes, and gives the last. The host clips it to the viewport.
+    fn draw(&self, host: &mut dyn Host) -> Result<Node, Error>;
+}
+
+/// One frame while it is built.
+pub trait Host {
+    /// Its graph.
+    fn graph(&mut self) -> &mut Graph;
+
+    /// Its time in seconds.
+    fn time(&self) -> Fraction;
+
+    /// Puts a filter on a picture whose box is the element's. `scale` is pixels to a CSS pixel, across and down.
+    fn filter(&mut self, functions: &[Function], element: Node, scale: [f32; 2]) -> Result<Node, Error>;
+
+    /// Computes a region of a node now, in 8 bits with straight alpha.
+    fn render(&mut self, node: Node, region: Rect) -> Result<Image, Error>;
+}
+
+/// A `<filter>` element, for any picture.
+pub trait SvgFilter: Debug + Send + Sync {
+    /// What it leaves out.
+    fn warnings(&self) -> Vec<Diagnostic>;
+
+    /// Filters a picture whose box is the bounding box. `scale` is pixels to a user unit, across and down. The
+    /// result's extent is the filter's region.
+    fn apply(&self, host: &mut dyn Host, element: Node, scale: [f32; 2]) -> Result<Node, Error>;
+}
+
+/// Reads a page.
+pub fn open(kind: Kind, input: Input) -> Result<Arc<dyn Document>, Error> {
+    match kind {
+        #[cfg(feature = "svg")]
+        Kind::Svg => Ok(Arc::new(crate::svg::Svg::open(input)?)),
+        #[allow(unreachable_patterns, reason = "the features decide")]
+        _ => Err(left_out(kind, &input)),
+    }
+}
+
+/// Reads the `<filter>` of this id from an SVG.
+pub fn open_filter(input: Input, id: &str) -> Result<Arc<dyn SvgFilter>, Error> {
+    _ = id;
+    Err(left_out(Kind::Svg, &input))
+}
+
+fn left_out(kind: Kind, _: &Input) -> Error {
+    let feature = if kind == Kind::Svg { "svg" } else { "html" };
+    format!("this build lacks the cargo feature `{feature}`").into()
+}

@@ -1,0 +1,20 @@
+//! SVG and HTML, as nodes of a graph.
+//!
+//! A [`Document`] is opened once, and is [`Staged`] for each job's size. That adds its nodes to each frame's graph,
+//! with a [`Host`] to put filters on its elements. Nothing is read but through [`Files`].
+
+mod document;
+mod files;
+#[cfg(feature = "svg")]
+mod fonts;
+mod guard;
+mod place;
+#[cfg(feature = "svg")]
+mod svg;
+
+pub use document::{Document, Error, Host, Kind, Staged, SvgFilter, View, open, open_filter};
+pub use files::{Files, Input, data_url};
+#[cfg(feature = "svg")]
+pub use fonts::{BUNDLED_FAMILY, bundled_fonts};
+pub use guard::guard;
+pub use place::{Affine, place};

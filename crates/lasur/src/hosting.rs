@@ -1,0 +1,140 @@
+//! Lays out a job's pages, and serves them while they draw.
+
+use std::sync::Arc;
+
+use lasur_cpu::Control;
+use lasur_css::{Fraction, Function};
+use lasur_graph::{Depth, Graph, Image, Node, Rect, Size};
+use lasur_page::{Host, Staged, View};
+
+use crate::chain::{Sketch, Steps};
+use crate::drawing::Viewport;
+use crate::effect::Effects;
+use crate::page::guarded;
+use crate::prepare::Scene;
+use crate::style::Files;
+use crate::{Dimensions, Error, ErrorKind, Job, LoadOptions, Page, PageKind, Scale, Source};
+
+/// A page at one size, with its shaders compiled.
+#[derive(Clone, Debug)]
+pub(crate) struct Layout {
+    pub staged: Arc<dyn Staged>,
+    pub effects: Effects,
+}
+
+impl Page {
+    /// Lays it out for a viewport, and gives the size of its frames.
+    pub(crate) fn lay_out(&mut self, Viewport { size, scale }: Viewport) -> Result<Size, Error> {
+        let (fit, hover, select) = (self.fit.map(Into::into), self.hover.clone(), self.select.clone());
+        let view = View { size, scale, fit, hover, select };
+        let staged: Arc<dyn Staged> = guarded(self.name(), || self.document.clone().stage(&view))?.into();
+        let texts = staged.texts().into_iter();
+        let access = texts.fold(self.options.access.clone(), |access, (name, text)| access.with_file(name, text));
+        let options = LoadOptions { access, ..self.options.clone() };
+        let effects =
+            Effects::load(staged.functions().iter(), Files { access: &options.access, sheet: None }, &options)?;
+        let size = staged.size();
+        self.layout = Some(Box::new(Layout { staged, effects }));
+        Ok(size)
+    }
+
+    /// The viewport that it has as a job's source.
+    fn viewport(&self, size: Dimensions, scale: Scale) -> Result<Viewport, Error> {
+        let given = size.resolve(self.size(1.0).or_else(|limit| self.shape().ok_or(limit))?)?;
+        let factor = scale.resolve(given)?;
+        let size = match (scale, self.kind()) {
+            (Scale::CssWidth(_), _) => given,
+            (_, PageKind::Svg) if size != Dimensions::default() => given,
+            _ if size == Dimensions::default() => self.size(factor)?,
+            // An HTML page's size is that of its viewport, in CSS pixels.
+            _ => {
+                let [width, height] = given.sides().map(|side| (side as f32 * factor).round().max(1.0) as u32);
+                Size::new(width, height)?
+            }
+        };
+        Ok(Viewport { size, scale: factor })
+    }
+
+    /// The proportions of a page whose own size is past the limit.
+    fn shape(&self) -> Option<Size> {
+        let [width, height] = self.document.size();
+        self.size(16384.0 / width.max(height)).ok()
+    }
+}
+
+/// Lays out the source if it is a page, and gives the job the size and the scale that this comes to.
+pub(crate) fn lay_out_source(job: &mut Job) -> Result<(), Error> {
+    let Source::Page(page) = &mut job.source else { return Ok(()) };
+    let viewport = page.viewport(job.size, job.scale)?;
+    (job.size, job.scale) = (page.lay_out(viewport)?.into(), Scale::Factor(viewport.scale.into()));
+    Ok(())
+}
+
+/// The same for the layers on a canvas. An HTML page has the canvas's size unless it is given one.
+pub(crate) fn lay_out_layers(job: &mut Job, canvas: Viewport) -> Result<(), Error> {
+    for layer in &mut job.layers {
+        let Source::Page(page) = &mut layer.source else { continue };
+        let natural = if page.kind() == PageKind::Svg { page.size(canvas.scale)? } else { canvas.size };
+        layer.size = page.lay_out(Viewport { size: layer.size.resolve(natural)?, ..canvas })?.into();
+    }
+    Ok(())
+}
+
+/// How long the longest motion of a job's pages takes.
+pub(crate) fn length(job: &Job) -> Option<Fraction> {
+    let sources = job.layers.iter().map(|layer| &layer.source).chain([&job.source]);
+    let pages = sources.filter_map(|source| if let Source::Page(page) = source { page.layout.as_ref() } else { None });
+    pages.filter_map(|layout| layout.staged.length()).max()
+}
+
+/// A page, ready for any frame.
+#[derive(Debug)]
+pub(crate) struct Hosted {
+    name: String,
+    staged: Arc<dyn Staged>,
+    steps: Steps,
+}
+
+impl Hosted {
+    pub fn new(mut page: Page, viewport: Viewport, scene: &mut Scene) -> Self {
+        let Layout { staged, effects } = *page.layout.take().expect("a job lays out its pages first");
+        scene.warnings.extend(staged.warnings());
+        Self { name: page.name().into(), staged, steps: Steps::new(effects, viewport, scene) }
+    }
+
+    pub fn draw(&self, sketch: &mut Sketch) -> Result<Node, Error> {
+        let drawn = guarded(&self.name, || self.staged.draw(&mut Hosting { steps: &self.steps, sketch }))?;
+        let (graph, size) = (&mut sketch.graph, self.staged.size());
+        let is_within = Rect::of(size).contains(graph.extent(drawn));
+        let clipped = if is_within { drawn } else { graph.clip(drawn, Rect::of(size), true) };
+        Ok(graph.reframe(clipped, size))
+    }
+}
+
+/// What a page or an SVG filter draws with.
+pub(crate) struct Hosting<'a> {
+    pub steps: &'a Steps,
+    pub sketch: &'a mut Sketch,
+}
+
+impl Host for Hosting<'_> {
+    fn graph(&mut self) -> &mut Graph {
+        &mut self.sketch.graph
+    }
+
+    fn time(&self) -> Fraction {
+        self.sketch.time
+    }
+
+    fn filter(&mut self, functions: &[Function], element: Node, scale: [f32; 2]) -> Result<Node, lasur_page::Error> {
+        Ok(self.steps.apply(functions, self.sketch, element, scale, false)?)
+    }
+
+    fn render(&mut self, node: Node, region: Rect) -> Result<Image, lasur_page::Error> {
+        let Sketch { graph, renderer, cancel, .. } = &*self.sketch;
+        let plan = graph.plan(node, region, Depth::Eight).map_err(|error| Error::new(ErrorKind::Limit, error))?;
+        let mut image = Image::new(region.size()?, Depth::Eight);
+        renderer.engine.run(plan, &mut image, None, Control { cancel, advance: &|_| {} }).map_err(Error::from)?;
+        Ok(image)
+    }
+}
