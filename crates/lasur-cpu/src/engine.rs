@@ -8,6 +8,7 @@ use lasur_graph::{Call, Graph, Image, MeshCalls, Node, Pass, Plan, Recipe, Rect,
 use crate::blur::blur;
 use crate::layers::Textures;
 use crate::mesh::{Geometry, Raster};
+use crate::stack::stack;
 use crate::{Backend, Bound, Cancel, Canvas, Control, Error, Grid, Layers, Source, Staged, Target, Texture, View};
 
 /// Past this many compiled programs, all are forgotten, so that a server that sees ever new filters does not grow.
@@ -152,6 +153,10 @@ impl Engine {
         control: Control<'_>,
     ) -> Result<f64, Error> {
         layers.make(passes, wanted, further, control, |pass, textures, layer, control| match &pass.work {
+            Work::Stack(stores) => {
+                let layers = Vec::from_iter(stores.iter().map(|(store, origin)| views(store, *origin, textures)[0]));
+                stack(&layers, pass.size.sides().map(|side| side as usize), layer.target(), control)
+            }
             Work::Blur { store, origin, boxes, edges } => {
                 let size = pass.size.sides().map(|side| side as usize);
                 blur(views(store, *origin, textures)[0], *boxes, *edges, size, layer.target(), control)

@@ -10,6 +10,7 @@ mod mesh;
 mod planes;
 mod portable;
 mod program;
+mod stack;
 mod texture;
 mod view;
 

@@ -33,6 +33,8 @@ pub(crate) enum Operation {
     Draw(Box<Draw>),
     /// Its input, written to memory.
     Stored(Node),
+    /// Premultiplied 8-bit pictures that are in memory, each moved and put over those before it.
+    Stack(Vec<(Node, [i32; 2])>),
     /// What the frame before kept in this slot.
     Recalled(usize),
 }
@@ -74,7 +76,7 @@ impl Graph {
                 inputs.is_empty() || inputs.iter().any(|&input| self.entry(input).spreads)
             }
             Operation::Draw(draw) => draw.mesh.is_some(),
-            Operation::Offset(..) | Operation::Clip(..) | Operation::Blur(..) => true,
+            Operation::Offset(..) | Operation::Clip(..) | Operation::Blur(..) | Operation::Stack(_) => true,
         };
         self.entries.push(Entry { operation, size, depth, data: None, extent, spreads });
         Node(self.entries.len() - 1)
@@ -181,9 +183,38 @@ impl Graph {
     /// The same picture, rounded to a premultiplied layer. It gets a pass of its own, over no more than it paints.
     pub fn layer(&mut self, input: Node) -> Node {
         match self.entry(input).operation {
-            Operation::Stored(_) | Operation::Recalled(_) | Operation::Blur(..) => input,
+            Operation::Stored(_) | Operation::Recalled(_) | Operation::Blur(..) | Operation::Stack(_) => input,
             _ => self.derive(input, Operation::Stored(input)),
         }
+    }
+
+    /// Each picture over those before it, in 8 bits, with the box of the first. However many there are, each costs only
+    /// its own area, and nothing is compiled for their number or their order.
+    ///
+    /// # Panics
+    /// If there are none.
+    pub fn stack(&mut self, layers: &[Node]) -> Node {
+        if let [only] = layers {
+            return *only;
+        }
+        let stored = layers.iter().map(|&layer| {
+            let (mut node, mut moved) = (layer, [0_i32; 2]);
+            while let Operation::Offset(input, by) = self.entry(node).operation {
+                (node, moved) = (input, [0, 1].map(|axis| moved[axis].saturating_add(by[axis])));
+            }
+            let Entry { operation, depth, data, .. } = self.entry(node);
+            let is_stored = matches!(
+                operation,
+                Operation::Image { premultiplied: true, .. }
+                    | Operation::Stored(_)
+                    | Operation::Blur(..)
+                    | Operation::Stack(_)
+            );
+            let is_ready = is_stored && *depth == Depth::Eight && data.is_none();
+            (if is_ready { node } else { self.push(Operation::Stored(node), self.size(node), Depth::Eight) }, moved)
+        });
+        let stack = Operation::Stack(stored.collect());
+        self.push(stack, self.size(layers[0]), Depth::Eight)
     }
 
     /// A shader's four outputs as it writes them, in a layer. Its `alpha` is not heeded, and floats are not clamped.
@@ -310,7 +341,11 @@ impl Graph {
                     Function::Composite(_) => return false,
                     Function::Colour(_) | Function::Gamma | Function::Sharpen => inputs[0],
                 },
-                Operation::Offset(..) | Operation::Clip(..) | Operation::Blur(..) | Operation::Recalled(_) => {
+                Operation::Offset(..)
+                | Operation::Clip(..)
+                | Operation::Blur(..)
+                | Operation::Recalled(_)
+                | Operation::Stack(_) => {
                     return false;
                 }
             };
@@ -323,6 +358,9 @@ impl Operation {
         match self {
             Self::Image { .. } | Self::Yuv(_) | Self::Recalled(_) | Self::Blur(_, _, Edges::Repeat) => Rect::of(size),
             Self::Stored(input) => of(*input),
+            Self::Stack(layers) => {
+                layers.iter().map(|&(layer, by)| of(layer).moved(by)).fold(Rect::default(), Rect::union)
+            }
             Self::Pixelwise { function: Function::Flood { .. }, .. } => Rect::EVERYWHERE,
             Self::Pixelwise { function: Function::Sharpen, inputs, .. } => of(inputs[0]),
             Self::Pixelwise { inputs, .. } => inputs.iter().map(|&input| of(input)).fold(Rect::default(), Rect::union),

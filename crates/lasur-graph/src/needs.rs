@@ -45,6 +45,9 @@ impl Graph {
                 Operation::Pixelwise { inputs, .. } => inputs.iter().for_each(|&input| need(input, needed)),
                 Operation::Clip(input, ..) | Operation::Stored(input) => need(*input, needed),
                 Operation::Offset(input, by) => need(*input, needed.moved(by.map(|length| -length))),
+                Operation::Stack(layers) => {
+                    layers.iter().for_each(|(layer, by)| need(*layer, needed.moved(by.map(|length| -length))))
+                }
                 Operation::Blur(input, boxes, _) => {
                     need(*input, needed.grown(boxes.map(|boxes| boxes.reach().cast_signed())))
                 }

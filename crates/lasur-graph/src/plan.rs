@@ -103,6 +103,8 @@ pub enum Work {
     Pixels(Call, Vec<Source>),
     /// Gives the layer that the frame before kept in this slot, or zeros.
     Recall(usize),
+    /// Puts premultiplied 8-bit pixels over those before them. Each comes with where its first lies in the pass.
+    Stack(Vec<(Store, [i32; 2])>),
     /// Blurs premultiplied pixels, keeping their depth.
     Blur {
         /// The pixels.
@@ -133,6 +135,7 @@ impl Pass {
         let layer = |store: &Store| if let Store::Layer(pass) = *store { vec![pass] } else { Vec::new() };
         match &self.work {
             Work::Recall(_) => Vec::new(),
+            Work::Stack(stores) => stores.iter().flat_map(|(store, _)| layer(store)).collect(),
             Work::Blur { store, .. } => layer(store),
             Work::Pixels(call, sources) => {
                 let read = sources.iter().flat_map(|source| match source {

@@ -97,6 +97,7 @@ impl<'a> Planner<'a> {
             match &graph.entry(node).operation {
                 _ if planner.needs[node.0].is_empty() => {}
                 Operation::Blur(..) => planner.blur(node)?,
+                Operation::Stack(layers) => planner.stack(node, layers)?,
                 Operation::Draw(draw) => planner.sample(draw)?,
                 Operation::Stored(_) | Operation::Recalled(_) => {
                     planner.store(node, first_reads.get(&node).copied())?
@@ -197,6 +198,20 @@ impl<'a> Planner<'a> {
         Ok(())
     }
 
+    fn stack(&mut self, node: Node, layers: &[Placed]) -> Result<(), PlanError> {
+        let region = self.needs[node.0];
+        let stores = layers.iter().filter(|(layer, _)| !self.needs[layer.0].is_empty()).map(|&(layer, by)| {
+            let (store, held) = match &self.graph.entry(layer).operation {
+                Operation::Image { image, .. } => (Store::Image(ByAddress(image.clone())), Rect::of(image.size())),
+                _ => (Store::Layer(self.stored[&layer]), self.needs[layer.0]),
+            };
+            (store, offset_from(region, held.moved(by).start))
+        });
+        let pass = self.add_layer(Work::Stack(stores.collect()), region, self.graph.own_storage(node))?;
+        self.stored.insert(node, pass);
+        Ok(())
+    }
+
     /// What a placed node reads at the same pixel.
     fn inputs(&self, (node, moved): Placed) -> Vec<Placed> {
         match &self.graph.entry(node).operation {
@@ -207,6 +222,7 @@ impl<'a> Planner<'a> {
             Operation::Image { .. }
             | Operation::Yuv(_)
             | Operation::Blur(..)
+            | Operation::Stack(_)
             | Operation::Stored(_)
             | Operation::Recalled(_) => Vec::new(),
         }
@@ -267,7 +283,7 @@ impl<'a> Planner<'a> {
                 let opaque = !frame.format().alpha && entry.extent.moved(moved).contains(region);
                 Stage::LoadYuv { format: frame.format(), opaque }
             }
-            Operation::Blur(..) | Operation::Stored(_) | Operation::Recalled(_) => {
+            Operation::Blur(..) | Operation::Stack(_) | Operation::Stored(_) | Operation::Recalled(_) => {
                 fused.sources.push(Source::Stored(Store::Layer(self.stored[&node]), origin(self.needs[node.0].start)));
                 let Storage { texel, form, .. } = self.graph.own_storage(node);
                 Stage::Load(texel, form)

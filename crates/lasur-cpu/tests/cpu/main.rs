@@ -10,4 +10,5 @@ mod mesh;
 mod operations;
 mod random;
 mod sampling;
+mod stack;
 mod video;
