@@ -26,28 +26,48 @@ pub struct Keyframe {
     pub composition: Option<Composition>,
 }
 
+/// How a keyframe meets the value below its animation.
 #[derive(Clone, Copy, Debug, Default)]
 pub enum Composition {
+    /// It takes its place.
     #[default]
     Replace,
+    /// It follows it.
     Add,
+    /// Their arguments are added.
     Accumulate,
 }
 
-/// Times are seconds.
+impl Composition {
+    /// What a keyframe's filter comes to.
+    pub fn apply<'f>(self, below: &[Function], filter: &'f [Function]) -> Cow<'f, [Function]> {
+        match self {
+            Self::Replace => filter.into(),
+            Self::Add => [below, filter].concat().into(),
+            Self::Accumulate => accumulate(below, filter).map_or(filter.into(), Cow::Owned),
+        }
+    }
+}
+
+/// When an animation or a transition runs. Times are seconds.
 #[derive(Clone, Copy, Debug)]
 pub struct Timing {
+    /// Before it starts.
     pub delay: f64,
+    /// Of one iteration.
     pub duration: f64,
+    /// They may be infinite.
     pub iterations: f64,
     /// Whether even iterations run backwards, and whether odd ones do.
     pub reversed: [bool; 2],
     /// Whether it applies before its start, and after its end.
     pub fill: [bool; 2],
+    /// Whether it stays as it is at time 0.
     pub paused: bool,
 }
 
 impl Timing {
+    /// One iteration, forwards, that takes no time.
     pub const ONCE: Self =
         Self { delay: 0.0, duration: 0.0, iterations: 1.0, reversed: [false; 2], fill: [false; 2], paused: false };
 
@@ -55,6 +75,7 @@ impl Timing {
         if self.duration == 0.0 { 0.0 } else { self.duration * self.iterations }
     }
 
+    /// When it has shown everything. An endless one counts for one cycle, or two if it alternates.
     pub fn natural_end(&self) -> f64 {
         if self.paused {
             0.0
@@ -63,6 +84,22 @@ impl Timing {
         } else {
             self.delay.max(0.0) + self.duration * if self.reversed[0] == self.reversed[1] { 1.0 } else { 2.0 }
         }
+    }
+
+    /// The keyframes on either side of a time and the eased progress from one to the other, if it applies then. `read`
+    /// gives a keyframe's offset and easing. The offsets are in order, distinct, and run from 0 to 1.
+    pub fn between<'k, K>(
+        &self,
+        time: f64,
+        keyframes: &'k [K],
+        read: impl Fn(&'k K) -> (f64, &'k Easing),
+    ) -> Option<(&'k K, &'k K, f64)> {
+        let (progress, before) = self.progress(time)?;
+        let reached = keyframes.iter().take_while(|keyframe| snap(progress - read(keyframe).0) >= 0.0).count();
+        let next = reached.clamp(1, keyframes.len() - 1);
+        let (from, to) = (&keyframes[next - 1], &keyframes[next]);
+        let ((start, easing), (end, _)) = (read(from), read(to));
+        Some((from, to, easing.at(((progress - start) / (end - start)).clamp(0.0, 1.0), before)))
     }
 
     /// The place among the keyframes and CSS's "before flag", if the animation applies at `time`.
@@ -98,21 +135,14 @@ impl Animation {
 
     /// What becomes of the filter `below` at `time`, if the animation applies then.
     pub fn at(&self, time: f64, below: &[Function], defaults: &dyn Defaults) -> Option<Vec<Function>> {
-        let (progress, before) = self.timing.progress(time)?;
-        let reached = self.keyframes.partition_point(|keyframe| snap(progress - keyframe.offset) >= 0.0);
-        let next = reached.clamp(1, self.keyframes.len() - 1);
-        let (from, to) = (&self.keyframes[next - 1], &self.keyframes[next]);
-        let easing = from.easing.as_ref().unwrap_or(&self.easing);
-        let eased = easing.at(((progress - from.offset) / (to.offset - from.offset)).clamp(0.0, 1.0), before);
+        let (from, to, eased) = self.timing.between(time, &self.keyframes, |keyframe| {
+            (keyframe.offset, keyframe.easing.as_ref().unwrap_or(&self.easing))
+        })?;
         Some(unclamped(&self.value(from, below), &self.value(to, below), eased, defaults))
     }
 
     fn value<'v>(&self, keyframe: &'v Keyframe, below: &'v [Function]) -> Cow<'v, [Function]> {
-        match (keyframe.filter.as_deref(), keyframe.composition.unwrap_or(self.composition)) {
-            (None, _) => below.into(),
-            (Some(filter), Composition::Replace) => filter.into(),
-            (Some(filter), Composition::Add) => [below, filter].concat().into(),
-            (Some(filter), Composition::Accumulate) => accumulate(below, filter).map_or(filter.into(), Cow::Owned),
-        }
+        let composition = keyframe.composition.unwrap_or(self.composition);
+        keyframe.filter.as_deref().map_or(below.into(), |filter| composition.apply(below, filter))
     }
 }

@@ -29,14 +29,15 @@ mod tree;
 mod types;
 mod value;
 
+pub use animation::{Composition, Timing};
 pub use colour::parse_colour;
 pub use compositing::{Blend, BlendMode, CompositeOperator, parse_blend};
 pub use easing::{Easing, parse_easing};
 pub use filter::parse_filter;
-pub use interpolate::{Defaults, interpolate};
-pub use sheet::{Element, StyleSheet, Styling, parse_element};
+pub use interpolate::{Defaults, interpolate, is_smooth};
+pub use sheet::{Element, Entry, FilterRules, StyleSheet, Styling, outline, parse_element};
 pub use texture::parse_texture;
-pub use time::{Fraction, parse_rate, parse_time};
+pub use time::{Fraction, from_seconds, parse_rate, parse_time, to_seconds};
 pub use timeline::Timeline;
 pub use transform::TransformList;
 pub use types::{

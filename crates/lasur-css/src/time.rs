@@ -44,6 +44,7 @@ pub fn from_seconds(seconds: f64) -> Fraction {
     Fraction::new(libm::round(seconds.min(MAX_SECONDS as f64) * scale as f64) as i128, scale)
 }
 
+/// The nearest float.
 pub fn to_seconds(time: Fraction) -> f64 {
     *time.numer() as f64 / *time.denom() as f64
 }

@@ -21,13 +21,23 @@ pub struct Node<'a> {
 
 /// The bytes of a text that are left without its byte order mark and the spaces around it.
 pub fn content(source: &SourceText) -> Range<usize> {
-    let end = source.text.trim_ascii_end();
+    trimmed(&source.text)
+}
+
+fn trimmed(text: &str) -> Range<usize> {
+    let end = text.trim_ascii_end();
     end.len() - end.trim_start_matches('\u{feff}').trim_ascii_start().len()..end.len()
 }
 
 /// The whole text, as the children of one node.
 pub fn parse(source: &Arc<SourceText>) -> Result<Node<'_>, Diagnostic> {
-    let bytes = content(source);
+    parse_part(source, 0..source.text.len())
+}
+
+/// The same of some bytes of it.
+pub fn parse_part(source: &Arc<SourceText>, part: Range<usize>) -> Result<Node<'_>, Diagnostic> {
+    let own = trimmed(&source.text[part.clone()]);
+    let bytes = part.start + own.start..part.start + own.end;
     let children = read(&mut Parser::new(&source.text[bytes.clone()]), source, bytes.start, 0)?;
     Ok(Node { token: Token::ParenthesisBlock, children, after_space: false, source, bytes })
 }

@@ -47,6 +47,11 @@ impl Location {
         &self.source.text[self.bytes.clone()]
     }
 
+    /// Whether another range of the same text lies within it.
+    pub fn contains(&self, other: &Self) -> bool {
+        self.source == other.source && self.bytes.start <= other.bytes.start && other.bytes.end <= self.bytes.end
+    }
+
     /// The line, counted from 1.
     pub fn line(&self) -> usize {
         self.before().matches('\n').count() + 1

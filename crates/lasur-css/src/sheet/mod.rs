@@ -5,6 +5,7 @@ mod conditions;
 mod filter_rule;
 mod longhands;
 mod motion;
+mod outline;
 mod rules;
 mod selector;
 
@@ -12,8 +13,8 @@ use std::sync::Arc;
 
 use lasur_diagnostic::{Diagnostic, Diagnostics, SourceText};
 
-use crate::custom::FilterRules;
 use crate::{Custom, Function, Timeline, filter, tree};
+pub use outline::{Entry, FilterRules, outline};
 use rules::Rules;
 pub use selector::{Element, parse_element};
 
@@ -21,7 +22,7 @@ pub use selector::{Element, parse_element};
 #[derive(Clone, Debug)]
 pub struct StyleSheet {
     source: Arc<SourceText>,
-    filters: FilterRules,
+    filters: crate::custom::FilterRules,
     warnings: Vec<Diagnostic>,
 }
 

@@ -23,8 +23,8 @@ pub enum Item<'a> {
     Declaration(Declaration<'a>),
     /// What stands before a block, which is never empty, and the block.
     Rule(&'a [Node<'a>], &'a Node<'a>),
-    /// The start of anything else.
-    Other(&'a Node<'a>),
+    /// Anything else, which is never empty.
+    Other(&'a [Node<'a>]),
 }
 
 /// What a sheet or a block holds.
@@ -45,7 +45,8 @@ pub fn items<'a>(block: &'a Node<'a>) -> impl Iterator<Item = Item<'a>> {
                 let (value, important) = tree::importance(value);
                 Item::Declaration(Declaration { property, name, value, important })
             }
-            _ => Item::Other(run.first()?),
+            [] => return None,
+            _ => Item::Other(run),
         })
     })
 }
@@ -59,8 +60,7 @@ impl<'a> Item<'a> {
     pub fn start(&self) -> &'a Node<'a> {
         match self {
             Self::Declaration(declaration) => declaration.name,
-            Self::Rule(prelude, _) => &prelude[0],
-            Self::Other(start) => start,
+            Self::Rule(nodes, _) | Self::Other(nodes) => &nodes[0],
         }
     }
 

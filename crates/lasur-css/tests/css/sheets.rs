@@ -153,3 +153,13 @@ fn errors_are_located() {
         );
     }
 }
+
+#[test]
+fn an_outline_gives_the_places_of_a_pages_rules() {
+    use lasur_css::Entry;
+    let source =
+        lasur_diagnostic::SourceText::new("page", "<style><!-- @import 'a'; p { COLOR: red !important } --></style>");
+    let declaration = Entry::Declaration { name: "color".into(), value: 36..39, important: true };
+    let rule = Entry::Rule { prelude: 25..26, whole: 25..52, entries: vec![declaration] };
+    assert_eq!(lasur_css::outline(&source, 7..56).unwrap(), [Entry::Statement(12..23), rule]);
+}
