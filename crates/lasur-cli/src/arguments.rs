@@ -6,8 +6,10 @@ use std::str::FromStr;
 use clap::{Args, Parser};
 use lasur::{
     Access, Alpha, Backend, Blend, Bounds, Dialect, Dimensions, Easing, Fit, Format, FrameRange, Isa, LoadOptions,
-    PageKind, Rate, Selector, Setting, Style, StyleSheet, Time,
+    Page, PageKind, Rate, Setting, Source, Style, StyleSheet, Time,
 };
+
+use crate::Failure;
 
 const RENDER_EXAMPLES: &str = "\
 Examples:
@@ -51,6 +53,9 @@ pub struct Render {
     pub output: PathBuf,
     #[command(flatten)]
     pub styling: Styling,
+    /// The one element of an HTML page to render
+    #[arg(long, value_name = "SELECTOR", help_heading = "Filter")]
+    pub select: Option<String>,
 
     /// The output's size; one side may be left out, as in 800x
     #[arg(long, value_name = "WxH", value_parser = parse::<Dimensions>, help_heading = "Picture")]
@@ -161,20 +166,37 @@ pub struct Styling {
     /// How it moves there: any CSS easing function [default: ease]
     #[arg(long, value_name = "FUNCTION", requires = "to", value_parser = parse::<Easing>, help_heading = "Filter")]
     pub easing: Option<Easing>,
-    /// A style sheet with @filter, @keyframes and rules for the input, which is an img
+    /// A style sheet with @filter, @keyframes and rules for the input, which is an img; for an HTML page, a further sheet
     #[arg(long, value_name = "FILE", help_heading = "Filter")]
     pub css: Option<PathBuf>,
-    /// The pointer arrives at time 0; a selector such as '#card' gives the input an id or classes
-    #[arg(long, value_name = "SELECTOR", requires = "css", value_parser = parse::<Selector>, help_heading = "Filter")]
-    pub hover: Option<Option<Selector>>,
+    /// The pointer arrives at time 0; a selector such as '#card' finds a page's element, or gives an image its id or classes
+    #[arg(long, value_name = "SELECTOR", help_heading = "Filter")]
+    pub hover: Option<Option<String>>,
 }
 
 impl Styling {
     pub fn open(self) -> Result<Style, lasur::Error> {
         let Self { filter, to, easing, css, hover } = self;
         let sheet = css.map(StyleSheet::open).transpose()?;
-        let (hover, element) = (hover.is_some(), hover.flatten().unwrap_or_default());
+        let (hover, element) =
+            (hover.is_some(), hover.flatten().map(|text| text.parse()).transpose()?.unwrap_or_default());
         Ok(Style { filter, to, easing, sheet, element, hover })
+    }
+
+    /// Gives an HTML page the sheet and the pointer, which are then no longer the filter's.
+    pub fn give_to(&mut self, source: Source, select: Option<String>) -> Result<Source, Failure> {
+        let mut page = match (source, select) {
+            (Source::Page(page), Some(selector)) => page.select(selector),
+            (Source::Page(page), None) if page.kind() == PageKind::Html => page,
+            (source, None) => return Ok(source),
+            (_, Some(_)) => return Err(Failure::wrong_call("`--select` is for an HTML page", "leave it out")),
+        };
+        if let Some(selector) = self.hover.take() {
+            page = page.hover(selector.ok_or_else(|| {
+                Failure::wrong_call("`--hover` needs a selector on a page", "write `--hover '#card'`")
+            })?);
+        }
+        Ok(self.css.take().into_iter().try_fold(page, Page::sheet)?.into())
     }
 }
 

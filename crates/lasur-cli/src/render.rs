@@ -13,7 +13,7 @@ use lasur::{
 use crate::watch::Watch;
 use crate::{Failure, arguments, is_standard_stream, open_source, show, tell};
 
-pub fn run(arguments: arguments::Render) -> Result<(), Failure> {
+pub fn run(mut arguments: arguments::Render) -> Result<(), Failure> {
     let began = Instant::now();
     let output = open_output(&arguments)?;
     let arguments::Render { backend, isa, threads, verbose, duration, fps, frames, .. } = arguments;
@@ -28,6 +28,7 @@ pub fn run(arguments: arguments::Render) -> Result<(), Failure> {
         (Source::Page(page), Some(fit)) => page.fit(fit).into(),
         (source, _) => source,
     };
+    let source = arguments.styling.give_to(source, arguments.select)?;
     // The dialect is the input's if that is a shader, and otherwise the filter's.
     let options = LoadOptions { dialect: options.dialect.filter(|_| !matches!(source, Source::Shader(_))), ..options };
     let filter = Filter::styled(&arguments.styling.open()?, &options)?;

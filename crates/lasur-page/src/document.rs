@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use lasur_css::{Fraction, Function};
+use lasur_css::{Defaults, Fraction, Function};
 use lasur_diagnostic::Diagnostic;
 use lasur_graph::{Graph, Image, Node, Rect, Size};
 use lasur_media::Fit;
@@ -34,8 +34,28 @@ pub struct View {
     pub fit: Option<Fit>,
     /// A selector for the element that the pointer arrives on at time 0.
     pub hover: Option<String>,
+    /// Whether the transitions that the pointer starts are over.
+    pub is_settled: bool,
     /// A selector for the one element to show.
     pub select: Option<String>,
+    /// A style sheet that comes after the page's own.
+    pub sheet: Option<Input>,
+}
+
+impl View {
+    /// The plain view at a size and a scale.
+    pub fn new(size: Size, scale: f32) -> Self {
+        Self { size, scale, fit: None, hover: None, is_settled: false, select: None, sheet: None }
+    }
+}
+
+/// The slow steps that a page has taken.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Effort {
+    /// How often it has been laid out.
+    pub layouts: usize,
+    /// How many layers have been painted.
+    pub paints: usize,
 }
 
 /// A page that has been read.
@@ -68,6 +88,11 @@ pub trait Staged: Debug + Send + Sync {
         Vec::new()
     }
 
+    /// What it has done so far.
+    fn effort(&self) -> Effort {
+        Effort::default()
+    }
+
     /// Adds a frame's nodes, and gives the last. The host clips it to the viewport.
     fn draw(&self, host: &mut dyn Host) -> Result<Node, Error>;
 }
@@ -79,6 +104,9 @@ pub trait Host {
 
     /// Its time in seconds.
     fn time(&self) -> Fraction;
+
+    /// What interpolation must know of the page's shaders.
+    fn defaults(&self) -> &dyn Defaults;
 
     /// Puts a filter on a picture whose box is the element's. `scale` is pixels to a CSS pixel, across and down.
     fn filter(&mut self, functions: &[Function], element: Node, scale: [f32; 2]) -> Result<Node, Error>;

@@ -12,7 +12,7 @@ mod place;
 #[cfg(feature = "svg")]
 mod svg;
 
-pub use document::{Document, Error, Host, Kind, Staged, SvgFilter, View, open, open_filter};
+pub use document::{Document, Effort, Error, Host, Kind, Staged, SvgFilter, View, open, open_filter};
 pub use files::{Files, Input, data_url};
 #[cfg(feature = "svg")]
 pub use fonts::{BUNDLED_FAMILY, bundled_fonts};

@@ -102,6 +102,11 @@ impl Access {
         Self { home: Some(folder.into()), ..self.clone() }
     }
 
+    /// The same rules, which if they are the command line's also allow the folder of a file that the user has named.
+    pub(crate) fn and_near(&self, folder: &Path) -> Self {
+        Self { roots: self.roots.iter().cloned().chain(self.is_local.then(|| folder.into())).collect(), ..self.clone() }
+    }
+
     pub(crate) fn home(&self) -> Option<&Path> {
         self.home.as_deref()
     }

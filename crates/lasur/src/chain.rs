@@ -48,7 +48,7 @@ pub(crate) struct Chain {
 /// All that the functions of a filter, or of a page's elements, draw with.
 #[derive(Debug)]
 pub(crate) struct Steps {
-    effects: Effects,
+    pub effects: Effects,
     /// For each of `effects`.
     stages: Vec<Stages>,
     /// The box that `stages` are for.
@@ -93,6 +93,11 @@ impl Chain {
                 stages[effects.nearest(&custom)].fades |= custom.strength < 1.0;
             }
         }
+    }
+
+    /// Its source, if that is a page.
+    pub fn page(&self) -> Option<&Hosted> {
+        if let Start::Page(page) = &self.start { Some(page) } else { None }
     }
 
     /// Its vertex shaders.

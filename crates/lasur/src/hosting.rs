@@ -5,7 +5,7 @@ use std::sync::Arc;
 use lasur_cpu::Control;
 use lasur_css::{Fraction, Function};
 use lasur_graph::{Depth, Graph, Image, Node, Rect, Size};
-use lasur_page::{Host, Staged, View};
+use lasur_page::{Host, Staged};
 
 use crate::chain::{Sketch, Steps};
 use crate::drawing::Viewport;
@@ -13,7 +13,7 @@ use crate::effect::Effects;
 use crate::page::guarded;
 use crate::prepare::Scene;
 use crate::style::Files;
-use crate::{Dimensions, Error, ErrorKind, Job, LoadOptions, Page, PageKind, Scale, Source};
+use crate::{Dimensions, Error, ErrorKind, Job, LoadOptions, Page, PageKind, Scale, Source, Timing};
 
 /// A page at one size, with its shaders compiled.
 #[derive(Clone, Debug)]
@@ -24,9 +24,8 @@ pub(crate) struct Layout {
 
 impl Page {
     /// Lays it out for a viewport, and gives the size of its frames.
-    pub(crate) fn lay_out(&mut self, Viewport { size, scale }: Viewport) -> Result<Size, Error> {
-        let (fit, hover, select) = (self.fit.map(Into::into), self.hover.clone(), self.select.clone());
-        let view = View { size, scale, fit, hover, select };
+    pub(crate) fn lay_out(&mut self, viewport: Viewport, timing: &Timing) -> Result<Size, Error> {
+        let view = self.view(viewport, timing)?;
         let staged: Arc<dyn Staged> = guarded(self.name(), || self.document.clone().stage(&view))?.into();
         let texts = staged.texts().into_iter();
         let access = texts.fold(self.options.access.clone(), |access, (name, text)| access.with_file(name, text));
@@ -66,7 +65,7 @@ impl Page {
 pub(crate) fn lay_out_source(job: &mut Job) -> Result<(), Error> {
     let Source::Page(page) = &mut job.source else { return Ok(()) };
     let viewport = page.viewport(job.size, job.scale)?;
-    (job.size, job.scale) = (page.lay_out(viewport)?.into(), Scale::Factor(viewport.scale.into()));
+    (job.size, job.scale) = (page.lay_out(viewport, &job.timing)?.into(), Scale::Factor(viewport.scale.into()));
     Ok(())
 }
 
@@ -75,7 +74,7 @@ pub(crate) fn lay_out_layers(job: &mut Job, canvas: Viewport) -> Result<(), Erro
     for layer in &mut job.layers {
         let Source::Page(page) = &mut layer.source else { continue };
         let natural = if page.kind() == PageKind::Svg { page.size(canvas.scale)? } else { canvas.size };
-        layer.size = page.lay_out(Viewport { size: layer.size.resolve(natural)?, ..canvas })?.into();
+        layer.size = page.lay_out(Viewport { size: layer.size.resolve(natural)?, ..canvas }, &job.timing)?.into();
     }
     Ok(())
 }
@@ -91,7 +90,7 @@ pub(crate) fn length(job: &Job) -> Option<Fraction> {
 #[derive(Debug)]
 pub(crate) struct Hosted {
     name: String,
-    staged: Arc<dyn Staged>,
+    pub staged: Arc<dyn Staged>,
     steps: Steps,
 }
 
@@ -124,6 +123,10 @@ impl Host for Hosting<'_> {
 
     fn time(&self) -> Fraction {
         self.sketch.time
+    }
+
+    fn defaults(&self) -> &dyn lasur_css::Defaults {
+        &self.steps.effects
     }
 
     fn filter(&mut self, functions: &[Function], element: Node, scale: [f32; 2]) -> Result<Node, lasur_page::Error> {

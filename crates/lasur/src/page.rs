@@ -30,6 +30,7 @@ pub struct Page {
     pub(crate) fit: Option<Fit>,
     pub(crate) hover: Option<String>,
     pub(crate) select: Option<String>,
+    pub(crate) sheet: Option<Input>,
     /// What a job has made of it.
     pub(crate) layout: Option<Box<Layout>>,
 }
@@ -57,7 +58,17 @@ impl Page {
         let language = if kind == PageKind::Svg { Kind::Svg } else { Kind::Html };
         let document = guarded(name, || lasur_page::open(language, input))?;
         let options = LoadOptions { access: near(place, &options.access), ..options.clone() };
-        Ok(Self { name: name.into(), kind, document, options, fit: None, hover: None, select: None, layout: None })
+        Ok(Self {
+            name: name.into(),
+            kind,
+            document,
+            options,
+            fit: None,
+            hover: None,
+            select: None,
+            sheet: None,
+            layout: None,
+        })
     }
 
     /// What messages call it.
