@@ -20,7 +20,8 @@ pub struct Boxes {
 }
 
 impl Boxes {
-    pub(crate) fn for_deviation(deviation: f32) -> Self {
+    /// The boxes for a standard deviation in pixels.
+    pub fn for_deviation(deviation: f32) -> Self {
         let per_deviation = 0.75 * (2.0 * std::f64::consts::PI).sqrt();
         Self { width: ((f64::from(deviation.min(MAX_DEVIATION)) * per_deviation + 0.5) as u32).max(1) }
     }

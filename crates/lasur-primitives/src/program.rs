@@ -1,6 +1,6 @@
 //! A built-in fragment shader, and one use of it.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use lasur_css::Blend;
 use lasur_diagnostic::SourceText;
@@ -13,14 +13,22 @@ const PRELUDE: &str = "#version 300 es
 out vec4 result;
 #define HERE ivec2(gl_FragCoord.xy)
 #define OWN(picture) texelFetch(picture, HERE, 0)
+// A straight colour, with none hidden under a transparent pixel.
+#define SHOWN(picture) (OWN(picture).a > 0. ? OWN(picture) : vec4(0))
 ";
+
+/// Past this many variants of one program, all are forgotten.
+const MAX_VARIANTS: usize = 64;
+
+/// The values of the macros that choose a variant.
+type Macros = Vec<(&'static str, usize)>;
 
 /// GLSL ES 3.00 that writes `result`, with y down. It is compiled when it is first used. `OWN(sampler)` reads a
 /// picture at the pixel that is drawn, which needs no layer.
 #[derive(Debug)]
 pub struct Program {
     parts: &'static [&'static str],
-    compiled: OnceLock<Compiled>,
+    variants: Mutex<Vec<(Macros, Arc<Compiled>)>>,
 }
 
 #[derive(Debug)]
@@ -33,11 +41,12 @@ struct Compiled {
 impl Program {
     /// A program of these texts, one after another.
     pub const fn new(parts: &'static [&'static str]) -> Self {
-        Self { parts, compiled: OnceLock::new() }
+        Self { parts, variants: Mutex::new(Vec::new()) }
     }
 
-    fn compile(&self) -> Compiled {
-        let text = SourceText::new("<built-in>", [PRELUDE, &self.parts.join("\n")].concat());
+    fn compile(&self, macros: &[(&str, usize)]) -> Compiled {
+        let macros: String = macros.iter().map(|(name, value)| format!("#define {name} {value}\n")).collect();
+        let text = SourceText::new("<built-in>", [PRELUDE, &macros, &self.parts.join("\n")].concat());
         let options = Options { dialect: Some(Dialect::Plain), role: Role::Filter, ..Options::default() };
         let shader = lasur_glsl::compile(text, &options, &mut NoIncludes).unwrap_or_else(|error| panic!("{error}"));
         assert!(!shader.y_up, "its names are no host's");
@@ -49,8 +58,22 @@ impl Program {
     }
 
     /// Starts a use of it. Its output is premultiplied.
-    pub fn call(&self) -> Call<'_> {
-        let program = self.compiled.get_or_init(|| self.compile());
+    pub fn call(&self) -> Call {
+        self.variant(&[])
+    }
+
+    /// The same with some macros defined.
+    pub fn variant(&self, macros: &[(&'static str, usize)]) -> Call {
+        let mut variants = self.variants.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = variants.iter().find(|variant| variant.0 == macros).map(|variant| variant.1.clone());
+        let program = known.unwrap_or_else(|| {
+            if variants.len() == MAX_VARIANTS {
+                variants.clear();
+            }
+            let program = Arc::new(self.compile(macros));
+            variants.push((macros.to_vec(), program.clone()));
+            program
+        });
         let shading = Shading {
             shader: program.code.clone(),
             uniforms: vec![Vec::new(); program.uniforms.len()],
@@ -63,8 +86,8 @@ impl Program {
 /// A [`Program`] while it is given its values. A name that it does not declare is a panic.
 #[derive(Debug)]
 #[must_use]
-pub struct Call<'a> {
-    program: &'a Compiled,
+pub struct Call {
+    program: Arc<Compiled>,
     shading: Shading,
     alpha: Alpha,
 }
@@ -73,10 +96,19 @@ fn index_of(names: &[String], name: &str) -> usize {
     names.iter().position(|known| known == name).unwrap_or_else(|| panic!("`{name}` is not declared"))
 }
 
-impl Call<'_> {
+impl Call {
     /// Sets a uniform of floats.
     pub fn floats(self, name: &str, values: &[f32]) -> Self {
         self.words(name, values.iter().map(|value| value.to_bits()).collect())
+    }
+
+    /// Sets the elements of an array of floats or of vectors.
+    pub fn array<const N: usize>(mut self, name: &str, elements: &[[f32; N]]) -> Self {
+        let first = index_of(&self.program.uniforms, &format!("{name}[0]"));
+        for (words, element) in self.shading.uniforms[first..].iter_mut().zip(elements) {
+            *words = element.map(f32::to_bits).into();
+        }
+        self
     }
 
     /// Sets a uniform of integers or booleans.
