@@ -121,7 +121,7 @@ pub trait SvgFilter: Debug + Send + Sync {
     fn warnings(&self) -> Vec<Diagnostic>;
 
     /// Filters a picture whose box is the bounding box. `scale` is pixels to a user unit, across and down. The
-    /// result's extent is the filter's region.
+    /// result is cut off where the filter's region ends.
     fn apply(&self, host: &mut dyn Host, element: Node, scale: [f32; 2]) -> Result<Node, Error>;
 }
 
@@ -129,15 +129,18 @@ pub trait SvgFilter: Debug + Send + Sync {
 pub fn open(kind: Kind, input: Input) -> Result<Arc<dyn Document>, Error> {
     match kind {
         #[cfg(feature = "svg")]
-        Kind::Svg => Ok(Arc::new(crate::svg::Svg::open(input)?)),
+        Kind::Svg => Ok(Arc::new(crate::svg::Svg::open(&input)?)),
         #[allow(unreachable_patterns, reason = "the features decide")]
         _ => Err(left_out(kind, &input)),
     }
 }
 
 /// Reads the `<filter>` of this id from an SVG.
+#[allow(unused_variables, reason = "the features decide")]
 pub fn open_filter(input: Input, id: &str) -> Result<Arc<dyn SvgFilter>, Error> {
-    _ = id;
+    #[cfg(feature = "svg")]
+    return Ok(Arc::new(crate::svg::Linked::open(&input, id)?));
+    #[cfg(not(feature = "svg"))]
     Err(left_out(Kind::Svg, &input))
 }
 

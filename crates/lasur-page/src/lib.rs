@@ -8,9 +8,13 @@ mod files;
 #[cfg(feature = "svg")]
 mod fonts;
 mod guard;
+#[cfg(feature = "svg")]
+mod notes;
 mod place;
 #[cfg(feature = "svg")]
 mod svg;
+#[cfg(feature = "svg")]
+mod tokens;
 
 pub use document::{Document, Effort, Error, Host, Kind, Staged, SvgFilter, View, open, open_filter};
 pub use files::{Files, Input, data_url};

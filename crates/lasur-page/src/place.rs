@@ -47,7 +47,7 @@ impl Affine {
     }
 
     /// How far it moves, if it does no more than that, and by whole pixels.
-    fn whole_offset(self) -> Option<[i32; 2]> {
+    pub(crate) fn whole_offset(self) -> Option<[i32; 2]> {
         let [a, b, c, d, e, f] = self.0;
         let only_moves = [a - 1.0, b, c, d - 1.0].iter().all(|error| error.abs() < 1e-6);
         let is_whole = [e, f].iter().all(|length| (length - length.round()).abs() < SLACK);
@@ -68,12 +68,17 @@ pub fn place(graph: &mut Graph, node: Node, transform: Affine, visible: Rect) ->
         return Ok(graph.clip(node, Rect::default(), true));
     };
     let kept = graph.clip(node, read.grown([-1; 2]), true);
-    let node = crop(graph, kept, read)?;
-    let origin = inverse.map(covered.start.map(f64::from));
+    let texture =
+        Texture { node: crop(graph, kept, read)?, wrap: [Wrap::Clamp; 2], filter: Filter::LINEAR, premultiplied: true };
+    let [a, b, c, d, e, f] = inverse.0;
+    sample(graph, texture, Affine([a, b, c, d, e - f64::from(read.start[0]), f - f64::from(read.start[1])]), covered)
+}
+
+/// Fills a region from a texture. `inverse` takes each pixel to its place there, in texels.
+pub(crate) fn sample(graph: &mut Graph, texture: Texture, inverse: Affine, region: Rect) -> Result<Node, SizeError> {
+    let (origin, sides) = (inverse.map(region.start.map(f64::from)), graph.size(texture.node).sides());
     let row = |axis: usize| {
-        let row = [inverse.0[axis], inverse.0[2 + axis], origin[axis] - f64::from(read.start[axis])];
-        row.map(|entry| (entry / f64::from(read.sides()[axis])) as f32)
+        [inverse.0[axis], inverse.0[2 + axis], origin[axis]].map(|entry| (entry / f64::from(sides[axis])) as f32)
     };
-    let texture = Texture { node, wrap: [Wrap::Clamp; 2], filter: Filter::LINEAR, premultiplied: true };
-    SAMPLE.call().texture("picture", texture).floats("across", &row(0)).floats("down", &row(1)).draw_at(graph, covered)
+    SAMPLE.call().texture("picture", texture).floats("across", &row(0)).floats("down", &row(1)).draw_at(graph, region)
 }

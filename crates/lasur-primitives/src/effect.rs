@@ -1,7 +1,7 @@
 //! A filter on a grid of pixels: what each primitive must compute, and adding that to a graph.
 
 use filtra_types::{self as types, CompositeOperator, EdgeMode, Filter, Input, Primitive};
-use lasur_graph::{Boxes, Graph, Node, Rect, SizeError};
+use lasur_graph::{Boxes, Graph, Node, Rect, Size, SizeError};
 
 use crate::canvas::{Canvas, Picture};
 use crate::{Space, crop, neighbours};
@@ -121,8 +121,15 @@ impl Effect {
         effect
     }
 
-    /// The pixels that it may paint.
-    pub fn region(&self) -> Rect {
+    /// The pixels that it paints at most, of a source that paints these.
+    pub fn ink(&self, source: Rect) -> Rect {
+        let mut graph = Graph::new();
+        let everywhere = graph.flood([0.0; 4], Size::new(1, 1).expect("it has a pixel"));
+        let source = graph.clip(everywhere, source, true);
+        self.apply(&mut graph, source, |_| Some(everywhere)).map_or(self.region(), |result| graph.extent(result))
+    }
+
+    fn region(&self) -> Rect {
         self.demands.iter().rev().nth(1).map_or(Rect::default(), |last| last.region)
     }
 

@@ -1,56 +1,107 @@
-//! SVG: usvg resolves it, and resvg draws its shapes and text.
+//! SVG. usvg resolves it and resvg draws its shapes and text, while every filter, mask and blend is in the graph.
+//!
+//! `markup` reads the text, `weight` refuses what would expand without bound, and `rewrite` and `styles` take out what
+//! usvg would lose. `paint` turns usvg's tree into `layer`s, once for each size.
 
-use std::sync::Arc;
+mod drawing;
+mod filters;
+mod fonts;
+mod layer;
+mod linked;
+mod markup;
+mod paint;
+mod rewrite;
+mod shapes;
+mod sheet;
+mod styles;
+mod viewport;
+mod weight;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use lasur_css::Function;
 use lasur_diagnostic::Diagnostic;
-use lasur_graph::{Depth, Image, Node, Size};
-use resvg::{tiny_skia, usvg};
+use lasur_graph::{Node, Rect, Size};
+use resvg::usvg::Transform;
 
-use crate::{Document, Error, Host, Input, Staged, View};
+use self::drawing::Drawing;
+use self::layer::Layer;
+pub(crate) use self::linked::Linked;
+use self::paint::Painter;
+use self::rewrite::{Role, Source};
+use crate::{Document, Effort, Error, Host, Input, Staged, View};
 
 #[derive(Debug)]
-pub(crate) struct Svg(usvg::Tree);
+pub(crate) struct Svg(Arc<Drawing>);
 
 impl Svg {
-    pub fn open(input: Input) -> Result<Self, Error> {
-        let mut resolvers = usvg::Resolvers::default();
-        resolvers.image_href.resolve_string = Box::new(|_, _, _| None);
-        Ok(Self(usvg::Tree::from_data(&input.bytes, &usvg::Options::default(), &resolvers)?))
+    pub fn open(input: &Input) -> Result<Self, Error> {
+        Ok(Self(Drawing::new(Source::read(input, Role::Page)?.into(), None)?.into()))
     }
 }
 
 impl Document for Svg {
     fn size(&self) -> [f32; 2] {
-        [self.0.size().width(), self.0.size().height()]
-    }
-
-    fn stage(self: Arc<Self>, view: &View) -> Result<Box<dyn Staged>, Error> {
-        let (mut image, [width, height]) = (Image::new(view.size, Depth::Eight), view.size.sides());
-        let mut pixmap = tiny_skia::PixmapMut::from_bytes(image.bytes_mut(), width, height).ok_or("it is too wide")?;
-        let transform = usvg::Transform::from_scale(width as f32 / self.size()[0], height as f32 / self.size()[1]);
-        resvg::render(&self.0, transform, &mut pixmap);
-        Ok(Box::new(Painted(image.into())))
-    }
-}
-
-#[derive(Debug)]
-struct Painted(Arc<Image>);
-
-impl Staged for Painted {
-    fn size(&self) -> Size {
         self.0.size()
     }
 
+    fn stage(self: Arc<Self>, view: &View) -> Result<Box<dyn Staged>, Error> {
+        let (sides, viewport) = (view.size.sides().map(|side| side as f32), &self.0.source.viewport);
+        let (drawing, transform) = if viewport.is_fluid {
+            let drawing = Drawing::new(self.0.source.clone(), Some(sides.map(|side| side / view.scale)))?;
+            (drawing.into(), Transform::from_scale(view.scale, view.scale))
+        } else {
+            (self.0.clone(), viewport.transform(self.size(), sides, view.fit))
+        };
+        Ok(Box::new(Shown { drawing, transform, size: view.size, painted: OnceLock::new(), paints: 0.into() }))
+    }
+}
+
+/// A drawing at one size.
+#[derive(Debug)]
+struct Shown {
+    drawing: Arc<Drawing>,
+    transform: Transform,
+    size: Size,
+    /// The first frame paints it.
+    painted: OnceLock<Layer>,
+    paints: AtomicUsize,
+}
+
+impl Staged for Shown {
+    fn size(&self) -> Size {
+        self.size
+    }
+
     fn warnings(&self) -> Vec<Diagnostic> {
-        Vec::new()
+        self.drawing.warnings()
     }
 
     fn functions(&self) -> Vec<Function> {
-        Vec::new()
+        self.drawing.source.steps.iter().filter_map(styles::Step::needs_files).cloned().collect()
+    }
+
+    fn texts(&self) -> Vec<(String, String)> {
+        self.drawing.source.shaders.clone()
+    }
+
+    fn effort(&self) -> Effort {
+        Effort { layouts: 1, paints: self.paints.load(Ordering::Relaxed) }
     }
 
     fn draw(&self, host: &mut dyn Host) -> Result<Node, Error> {
-        Ok(host.graph().premultiplied(self.0.clone()))
+        // No lock is held while it paints: a thread that waits in the pool may take up another frame.
+        if self.painted.get().is_none() {
+            self.paints.fetch_add(1, Ordering::Relaxed);
+            let root = self.drawing.tree.root();
+            _ = self.painted.set(Painter::new(host).content(
+                &self.drawing,
+                root,
+                self.transform,
+                Rect::of(self.size),
+            )?);
+        }
+        self.painted.get().expect("it has been painted").draw(host)
     }
 }

@@ -1,0 +1,133 @@
+//! A drawing as usvg has resolved it, with its images.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use lasur_diagnostic::Diagnostic;
+use lasur_graph::{Image, Size};
+use resvg::usvg::{self, ImageHrefResolver, ImageKind, Options, Resolvers, Tree, roxmltree};
+
+use super::rewrite::{Role, Source};
+use super::styles::Step;
+use super::weight::{MAX_DEPTH, Weight};
+use crate::notes::{Notes, quote};
+use crate::{Error, Input};
+
+/// What a browser gives a drawing that states no size.
+const DEFAULT_SIZE: [f32; 2] = [300.0, 150.0];
+
+pub struct Drawing {
+    pub source: Arc<Source>,
+    pub tree: Tree,
+    notes: Notes,
+}
+
+/// What an `<image>` or an `<feImage>` shows.
+pub enum Picture {
+    /// It is decoded when it is first painted.
+    Pixels {
+        input: Input,
+        size: Size,
+        decoded: OnceLock<Arc<Image>>,
+    },
+    Drawing(Box<Drawing>),
+}
+
+impl Drawing {
+    /// `viewport` is the size in CSS pixels for a drawing that has none.
+    pub fn new(source: Arc<Source>, viewport: Option<[f32; 2]>) -> Result<Self, Error> {
+        Self::resolve(&source.clone().markup, source, viewport)
+    }
+
+    /// The same of other markup round the source's.
+    pub fn resolve(markup: &str, source: Arc<Source>, viewport: Option<[f32; 2]>) -> Result<Self, Error> {
+        let [width, height] = viewport.unwrap_or(DEFAULT_SIZE);
+        let default_size = usvg::Size::from_wh(width, height).ok_or("its viewport has no size")?;
+        let options = Options { font_size: 16.0, default_size, max_depth: 2 * MAX_DEPTH, ..Options::default() };
+        let image_href = ImageHrefResolver {
+            resolve_data: Box::new(|_, _, _, _| None),
+            resolve_string: Box::new(|index, _, _| stand_in(index, source.pictures.get(index.parse::<usize>().ok()?)?)),
+        };
+        let (mut notes, fonts) = (Notes::default(), source.fonts.resolver());
+        let tree =
+            Tree::from_str(markup, &options, &Resolvers { image_href, font: &fonts }).map_err(|error| match error {
+                usvg::Error::ParsingFailed(roxmltree::Error::NodesLimitReached) => {
+                    "its `<use>` elements expand past the limit of 1 million elements".into()
+                }
+                usvg::Error::InvalidSize => "its width and height must be above 0".into(),
+                other => other.to_string(),
+            })?;
+        notes.extend(&source.notes);
+        let lacking = fonts.lacking();
+        if !lacking.is_empty() {
+            notes.unread(&lacking, "no font has these characters");
+        }
+        Ok(Self { source, tree, notes })
+    }
+
+    pub fn size(&self) -> [f32; 2] {
+        [self.tree.size().width(), self.tree.size().height()]
+    }
+
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        self.notes.warning(&self.source.name).into_iter().collect()
+    }
+
+    /// The step that a filter marks, if it is a marker.
+    pub fn step(&self, filter: &usvg::filter::Filter) -> Option<&Step> {
+        self.source.steps.get(filter.id().strip_prefix(&self.source.prefix)?.parse::<usize>().ok()?)
+    }
+
+    pub fn picture(&self, image: &usvg::Image) -> Option<&Picture> {
+        // Others are the bitmaps of a font's glyphs.
+        let ImageKind::SVG(stand_in) = image.kind() else { return None };
+        self.source
+            .pictures
+            .get(stand_in.root().children().first()?.id().strip_prefix("picture-")?.parse::<usize>().ok()?)
+    }
+}
+
+/// What usvg gets for a picture: a drawing of its size, that holds only its index.
+fn stand_in(index: &str, picture: &Picture) -> Option<ImageKind> {
+    let [width, height] = match picture {
+        Picture::Pixels { size, .. } => size.sides().map(|side| side as f32),
+        Picture::Drawing(drawing) => drawing.size(),
+    };
+    let markup = format!(r#"<svg width="{width}" height="{height}"><g id="picture-{index}"/></svg>"#);
+    Tree::from_str(&markup, &Options::default(), &Resolvers::default()).ok().map(ImageKind::SVG)
+}
+
+impl fmt::Debug for Drawing {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.source.fmt(formatter)
+    }
+}
+
+impl Picture {
+    /// Reads a file, which is known by its content.
+    pub fn read(input: Input, role: Role, notes: &mut Notes) -> Result<Self, Error> {
+        let is_markup = || {
+            input.bytes.starts_with(&[0x1f, 0x8b])
+                || input.bytes.iter().take(16).any(|&byte| byte == b'<')
+                || input.bytes.trim_ascii_start().starts_with(b"<")
+        };
+        match lasur_media::probe(&input.bytes) {
+            Ok(info) => {
+                if info.frames > 1 {
+                    notes.add(format!("all but the first frame of {}", quote(&input.name)));
+                }
+                Ok(Self::Pixels { input, size: info.size, decoded: OnceLock::new() })
+            }
+            Err(_) if is_markup() => {
+                let drawing = Drawing::new(Source::read(&input, role)?.into(), None)?;
+                notes.extend(&drawing.notes);
+                Ok(Self::Drawing(drawing.into()))
+            }
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    pub fn weight(&self) -> Weight {
+        if let Self::Drawing(drawing) = self { drawing.source.weight } else { Weight::default() }
+    }
+}
