@@ -130,6 +130,8 @@ pub fn open(kind: Kind, input: Input) -> Result<Arc<dyn Document>, Error> {
     match kind {
         #[cfg(feature = "svg")]
         Kind::Svg => Ok(Arc::new(crate::svg::Svg::open(&input)?)),
+        #[cfg(feature = "html")]
+        Kind::Html => Ok(Arc::new(crate::html::Html(input.into()))),
         #[allow(unreachable_patterns, reason = "the features decide")]
         _ => Err(left_out(kind, &input)),
     }

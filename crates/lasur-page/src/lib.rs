@@ -8,6 +8,8 @@ mod files;
 #[cfg(feature = "svg")]
 mod fonts;
 mod guard;
+#[cfg(feature = "html")]
+mod html;
 #[cfg(feature = "svg")]
 mod notes;
 mod place;

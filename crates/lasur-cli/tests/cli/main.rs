@@ -3,6 +3,8 @@
 mod describe;
 mod effects;
 mod errors;
+#[cfg(feature = "html")]
+mod html;
 #[cfg(target_os = "linux")]
 mod memory;
 mod render;

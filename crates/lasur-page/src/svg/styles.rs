@@ -11,10 +11,10 @@ use cssparser::Token;
 use lasur_css::{Entry, FilterRules, Function, outline};
 use lasur_diagnostic::SourceText;
 
-use super::fonts::Face;
 use super::markup::{href, tag};
 use super::rewrite::Role;
 use super::weight::Ids;
+use crate::fonts::Face;
 use crate::notes::{Notes, quote};
 use crate::tokens;
 

@@ -1,0 +1,41 @@
+"""The system's Chromium, painting on the CPU, with its animations held at any time."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+FLAGS = ["--disable-gpu", "--force-color-profile=srgb", "--disable-lcd-text", "--allow-file-access-from-files"]
+FLAGS += ["--disable-background-networking", "--disable-component-update", "--no-first-run"]
+# The compositor's own clock may miss a change of time that comes just after a pause.
+FLAGS += ["--disable-threaded-animation"]
+
+
+@contextmanager
+def launch() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
+        yield browser
+        browser.close()
+
+
+def show(tab: Page, file: Path, hover: str | None = None) -> None:
+    """Opens a page, puts the pointer on an element, and stops the clock."""
+    tab.goto(file.as_uri())
+    tab.evaluate("document.fonts.ready")
+    if hover:
+        # A forced state starts transitions at the next look at the styles, so none can end before it is stopped.
+        session = tab.context.new_cdp_session(tab)
+        session.send("DOM.enable")
+        session.send("CSS.enable")
+        root = session.send("DOM.getDocument")["root"]["nodeId"]
+        node = session.send("DOM.querySelector", {"nodeId": root, "selector": hover})["nodeId"]
+        session.send("Animation.setPlaybackRate", {"playbackRate": 0})
+        session.send("CSS.forcePseudoState", {"nodeId": node, "forcedPseudoClasses": ["hover"]})
+    tab.evaluate("(window.held = document.getAnimations()).forEach(a => a.pause())")
+
+
+def seek(tab: Page, seconds: float) -> None:
+    tab.evaluate("time => held.forEach(a => { a.currentTime = time })", seconds * 1000)

@@ -1,0 +1,271 @@
+//! The adapter: all that knows Blitz and Stylo. They cascade and lay out, and what comes out is a [`Display`].
+
+mod background;
+mod boxes;
+mod columns;
+mod declarations;
+mod drawing;
+mod fonts;
+mod frame;
+mod gradient;
+mod markup;
+mod motion;
+mod order;
+mod paint;
+mod pieces;
+mod pose;
+mod probe;
+mod sheets;
+mod spacers;
+mod stamp;
+mod styling;
+mod text;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fmt::Write;
+use std::sync::Arc;
+
+use blitz_dom::{BaseDocument, DocumentConfig, ElementData, Node, NodeData, NodeId, QualName, UserAgentStylesheet};
+use blitz_dom::{local_name, ns};
+use blitz_traits::shell::{ColorScheme, Viewport};
+use kurbo::Rect;
+use lasur_css::{Defaults, Function};
+use lasur_diagnostic::SourceText;
+use style::properties::ComputedValues;
+use style::stylesheets::Origin;
+use style_traits::ToCss;
+
+use self::boxes::Boxes;
+use self::declarations::{Declarations, FILTERS};
+use self::markup::{Found, tag};
+use self::motion::{Key, Track, Value, no_defaults};
+use self::order::Walk;
+use self::pose::Pose;
+use self::sheets::{Sheets, Text};
+use self::stamp::Stamp;
+use super::assets::Assets;
+use super::display::{EVERYWHERE, Item, Look};
+use super::links::Base;
+use super::{depth, encoding};
+use crate::{Error, Input, View};
+
+/// No URL is ever resolved against it.
+const BASE_URL: &str = "lasur://page/";
+/// Numbers the elements that are given declarations of ours.
+const NUMBERED: &str = "lasur-number";
+
+type Style = style::servo_arc::Arc<ComputedValues>;
+
+/// A page as it is laid out and painted.
+pub struct Display {
+    pub items: Vec<Item>,
+    /// What is shown of it.
+    pub region: Rect,
+    /// The animated declarations that it was made with.
+    declarations: String,
+    poses: Vec<Pose>,
+}
+
+impl Display {
+    /// Those of its groups that move.
+    pub fn looks(&self, time: f64, defaults: &dyn Defaults) -> Vec<Look> {
+        self.poses.iter().map(|pose| pose.look(time, defaults)).collect()
+    }
+}
+
+pub struct Page {
+    document: BaseDocument,
+    base: Base,
+    viewport: Rect,
+    found: Found,
+    declarations: Declarations,
+    stamp: Stamp,
+    tracks: BTreeMap<Key, Vec<Track>>,
+    columns: HashMap<NodeId, columns::Columns>,
+    spacers: HashMap<NodeId, spacers::Spacers>,
+    selected: Option<NodeId>,
+    /// What holds the sheet of animated declarations.
+    animated: NodeId,
+    /// The font families that are asked for, in lower case.
+    families: HashSet<String>,
+    shown: Option<Arc<Display>>,
+    pub assets: Assets,
+    /// How often it has been laid out.
+    pub layouts: usize,
+}
+
+fn style_of(node: &Node) -> Option<Style> {
+    node.primary_styles().map(|style| style.clone())
+}
+
+/// The text of a custom property, named without its dashes.
+fn custom_property(style: &ComputedValues, name: &str) -> Option<String> {
+    let (all, name) = (style.custom_properties(), name.into());
+    Some(all.inherited.get(&name).or_else(|| all.non_inherited.get(&name))?.to_css_string())
+}
+
+fn sheet_holder(document: &mut BaseDocument) -> NodeId {
+    document.create_node(NodeData::Element(
+        ElementData::new(QualName::new(None, ns!(html), local_name!("style")), Vec::new()).into(),
+    ))
+}
+
+impl Page {
+    /// Reads a page and all that it names, and finds what moves on it.
+    pub fn new(input: &Arc<Input>, view: &View) -> Result<Self, Error> {
+        stylo_static_prefs::set_pref!("layout.css.background-clip.border-area.enabled", true);
+        stylo_static_prefs::set_pref!("layout.css.has-selector.enabled", true);
+        stylo_static_prefs::set_pref!("layout.css.nth-child-of.enabled", true);
+        // Layout is always in CSS pixels, so that lines break alike at every scale.
+        let [width, height] =
+            view.size.sides().map(|side| (side as f32 / view.scale - 0.01).ceil().clamp(1.0, 1e7) as u32);
+        let mut document = BaseDocument::new(DocumentConfig {
+            viewport: Some(Viewport::new(width, height, 1.0, ColorScheme::Light)),
+            base_url: Some(BASE_URL.into()),
+            font_ctx: Some(fonts::context()),
+            ..DocumentConfig::default()
+        });
+        document.add_user_agent_stylesheet(UserAgentStylesheet::parse(include_str!("default.css")));
+        let (mut sheets, mut assets) = (Sheets::default(), Assets::default());
+        let text = |input: &Arc<Input>, is_further| Text {
+            source: SourceText::new(&input.name, encoding::decode(&input.bytes)),
+            base: Base { input: input.clone(), folder: String::new(), is_further },
+        };
+        let (mut markup, is_xml) = (text(input, false), input.name.to_ascii_lowercase().ends_with(".xhtml"));
+        let found = markup::load(&mut document, &mut markup, is_xml, &mut sheets, &mut assets)?;
+        if let Some(further) = view.sheet.clone().map(|input| text(&input.into(), true)) {
+            sheets.add(&further, 0..further.source.text.len(), "", &mut assets)?;
+        }
+        if found.is_quirky {
+            document.add_user_agent_stylesheet(UserAgentStylesheet::parse(include_str!("quirks.css")));
+        }
+        let Sheets { css, keyframes, faces, declarations, .. } = sheets;
+        let (holder, animated) = (sheet_holder(&mut document), sheet_holder(&mut document));
+        let mut page = Self {
+            stamp: Stamp::new(&mut document),
+            document,
+            base: markup.base,
+            viewport: Rect::new(0.0, 0.0, width.into(), height.into()),
+            found,
+            declarations,
+            tracks: BTreeMap::new(),
+            columns: HashMap::new(),
+            spacers: HashMap::new(),
+            selected: None,
+            animated,
+            families: HashSet::new(),
+            shown: None,
+            assets,
+            layouts: 0,
+        };
+        page.set_sheet(holder, &css, Origin::Author);
+        page.selected = view.select.as_deref().map(|selector| page.find(selector)).transpose()?;
+        let hovered = view.hover.as_deref().map(|selector| page.find(selector)).transpose()?;
+
+        page.hover(hovered, true);
+        let styles = page.styles();
+        // The first styles have the transitions that were written. From here on, the style engine starts none.
+        let still = "*, ::before, ::after { transition: none !important }";
+        page.document.add_user_agent_stylesheet(UserAgentStylesheet::parse(still));
+        if hovered.is_some() && !view.is_settled {
+            page.hover(hovered, false);
+            let at_rest = page.styles();
+            page.hover(hovered, true);
+            page.find_transitions(&at_rest, &styles);
+        }
+        page.find_animations(&styles, &keyframes);
+        page.mark(&styles);
+        for (face, base) in faces.iter().filter(|(face, _)| page.families.contains(&face.family.to_lowercase())) {
+            face.load(|url| base.read(url), &mut page.assets.notes)
+                .into_iter()
+                .for_each(|face| fonts::add(&mut page.document, face));
+        }
+        page.document.resolve(0.0);
+        page.add_spacers();
+        Ok(page)
+    }
+
+    /// What its filters find under `#id`.
+    pub fn texts(&self) -> Vec<(String, String)> {
+        let filters = self.assets.filters.written.iter().filter_map(|function| {
+            let Function::Svg(own) = function else { return None };
+            Some((
+                own.file.text.clone(),
+                drawing::text(self, *self.found.ids.get(own.file.text.strip_prefix('#')?)?, None),
+            ))
+        });
+        self.assets.needs.texts.iter().cloned().chain(self.found.shaders.iter().cloned()).chain(filters).collect()
+    }
+
+    /// When the last of its motions has shown everything, in seconds.
+    pub fn length(&self) -> f64 {
+        let motions = self.tracks.values().flatten().flat_map(|track| &track.motions);
+        motions.map(|motion| motion.timing.natural_end()).fold(0.0, f64::max)
+    }
+
+    /// The page at a time. It is the last one again unless something has changed that is no look.
+    pub fn at(&mut self, time: f64) -> Result<Arc<Display>, Error> {
+        let mut declarations = String::new();
+        for (&(id, part), tracks) in &self.tracks {
+            for track in tracks.iter().filter(|track| track.restyles) {
+                let Some(Value::Style(value)) = track.at(time, &no_defaults) else { continue };
+                _ = write!(declarations, "{}{{{}:", part.selector(NUMBERED, id.as_u64()), value.id().to_css_string());
+                _ = value.uncompute().to_css(&mut declarations);
+                declarations += "!important}";
+            }
+        }
+        if let Some(shown) = self.shown.clone().filter(|shown| shown.declarations == declarations) {
+            return Ok(shown);
+        }
+        self.shown = None;
+        self.lay_out(&declarations);
+        self.layouts += 1;
+        self.assets.age();
+        let display = Arc::new(self.display(declarations)?);
+        Ok(self.shown.insert(display).clone())
+    }
+
+    fn display(&mut self, declarations: String) -> Result<Display, Error> {
+        let root = self.document.root_element();
+        let has_background = |node: &&Node| {
+            let style = style_of(node).filter(|style| !style.get_box().display.is_none());
+            style.is_some_and(|style| {
+                let own = style.get_background();
+                frame::colour(&own.background_color, &style).components[3] > 0.0
+                    || background::has_images(&own.background_image.0)
+            })
+        };
+        let body = root.children.iter().map(|&child| root.with(child)).find(|child| tag(child) == "body");
+        let (canvas, root) = ([root].into_iter().chain(body).find(has_background).map(|node| node.id), root.id);
+        let margin = self.viewport.size().max_side();
+        let near = if self.selected.is_some() { EVERYWHERE } else { self.viewport.inflate(margin, margin) };
+        let (mut boxes, tracks) = (Boxes::default(), &self.tracks);
+        let may_move = |node: &Node, style: &Style| {
+            order::has_transform(style)
+                || columns::has_columns(style)
+                || tracks.contains_key(&order::key(node))
+                || custom_property(style, FILTERS[0]).is_some()
+        };
+        boxes.add(&mut self.document, &self.stamp, root, near, &may_move);
+
+        let (mut region, selected) = (self.viewport, self.selected.filter(|&id| id != root));
+        let mut walk = Walk { page: self, boxes, poses: Vec::new(), canvas: canvas.filter(|_| selected.is_none()) };
+        let mut skipped = 0;
+        if let Some(id) = selected {
+            let element = walk.element(id, &Default::default()).ok_or("the selected element is not displayed")?;
+            let (rect, style) = (walk.rect(&element), element.style.clone());
+            let pose = Pose {
+                style,
+                rect,
+                perspective: element.placed.as_ref().map(|_| Default::default()),
+                filters: Default::default(),
+                tracks: Vec::new(),
+            };
+            let projection = depth::flatten(pose.matrix(0.0));
+            region = depth::bounds(&depth::project(&depth::seen_part(rect, projection, EVERYWHERE), projection));
+            skipped = element.clips.len();
+        }
+        let items = pieces::items(walk.root(selected.unwrap_or(root)), skipped);
+        Ok(Display { items, region, declarations, poses: walk.poses })
+    }
+}

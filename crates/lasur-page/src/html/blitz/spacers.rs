@@ -1,0 +1,76 @@
+//! Makes room on a line for the margins, borders and padding of inline elements, which Blitz leaves none for.
+
+use blitz_dom::node::NodeFlags;
+use blitz_dom::{ElementData, Node, NodeData, NodeId, QualName, local_name, ns};
+use style::computed_values::position::T as Position;
+use style::values::computed::{Display, Length, LengthPercentage, Margin, Size};
+use style::values::generics::NonNegative;
+
+use super::frame::resolve;
+use super::markup::elements;
+use super::paint::inline_edges;
+use super::{Page, Style, style_of};
+
+/// What has been put at an inline element's start and at its end.
+#[derive(Clone, Copy, Default)]
+pub struct Spacers(pub [f64; 2]);
+
+impl Page {
+    /// Puts empty boxes of those widths in the elements of a page that has been laid out. Selectors do not see them.
+    pub(super) fn add_spacers(&mut self) {
+        let all =
+            elements(self.document.root_element()).flat_map(|(node, _)| [Some(node.id), node.before(), node.after()]);
+        let inlines = all
+            .flatten()
+            .map(|id| &self.document.tree()[id])
+            .filter(|node| node.is_non_atomic_inline() && !node.is_or_contains_block());
+        let wanted = inlines.filter_map(|node| {
+            let style = style_of(node)?;
+            let (own, [border, padding]) = (style.get_margin(), inline_edges(&style));
+            let margin = |side: &Margin| {
+                if let Margin::LengthPercentage(length) = side { resolve(length, 0.0).max(0.0) } else { 0.0 }
+            };
+            // Blitz takes a pseudo-element's first child for its text.
+            let start = if node.is_element() { margin(&own.margin_left) + border.x0 + padding.x0 } else { 0.0 };
+            Some((node.id, [start, margin(&own.margin_right) + border.x1 + padding.x1]))
+                .filter(|(_, widths)| *widths != [0.0; 2])
+        });
+        for (id, widths @ [start, end]) in Vec::from_iter(wanted) {
+            let [start, end] =
+                [start, end].map(|width| (width > 0.0).then(|| self.spacer(id, width, Position::Static)));
+            let children = &mut self.document.get_node_mut(id).expect("it is in the document").children;
+            *children = start.into_iter().chain(children.iter().copied()).chain(end).collect();
+            self.spacers.insert(id, Spacers(widths));
+        }
+        // Blitz gives a block no size if it holds only empty inline elements. An absolute box adds no line to it.
+        let is_empty = |node: &&Node| {
+            let text = node.element_data().and_then(|element| element.inline_layout_data.as_ref());
+            text.is_some_and(|text| text.text.is_empty() && text.layout.inline_boxes().len() == 0)
+        };
+        let empty: Vec<_> =
+            elements(self.document.root_element()).map(|(node, _)| node).filter(is_empty).map(|node| node.id).collect();
+        for &id in &empty {
+            let spacer = self.spacer(id, 0.0, Position::Absolute);
+            self.document.get_node_mut(id).expect("it is in the document").children.push(spacer);
+        }
+        if !(self.spacers.is_empty() && empty.is_empty()) {
+            self.document.set_incremental_layout(false);
+            self.document.resolve(0.0);
+            self.document.set_incremental_layout(true);
+        }
+    }
+
+    fn spacer(&mut self, parent: NodeId, width: f64, position: Position) -> NodeId {
+        let mut style = self.stamp.blank().clone();
+        (style.mutate_box().display, style.mutate_box().position) = (Display::InlineBlock, position);
+        style.mutate_position().width =
+            Size::LengthPercentage(NonNegative(LengthPercentage::new_length(Length::new(width as f32))));
+        let element = ElementData::new(QualName::new(None, ns!(html), local_name!("div")), Vec::new());
+        let id = self.document.create_node(NodeData::AnonymousBlock(element.into()));
+        let node = self.document.get_node_mut(id).expect("it has just been made");
+        node.stylo_element_data_mut().ensure_init_mut().styles.primary = Some(Style::new(style));
+        node.parent = Some(parent);
+        node.flags.insert(NodeFlags::IS_IN_DOCUMENT);
+        id
+    }
+}
