@@ -58,6 +58,7 @@ fn open_shader(path: &Path, options: &LoadOptions) -> Result<Shader, Failure> {
 pub fn info(arguments: &arguments::Info) -> Result<(), Failure> {
     let mut report = Report::default();
     let options = arguments.loading.options(false).map_err(Failure::from);
+    let mut listed = String::new();
     let facts = match report.record(options.and_then(|options| open_source(&arguments.input, &options))) {
         Some(Source::Picture(picture)) => {
             report.diagnostics.extend(picture.warnings());
@@ -65,7 +66,17 @@ pub fn info(arguments: &arguments::Info) -> Result<(), Failure> {
         }
         Some(Source::Shader(shader)) => {
             report.diagnostics.extend_from_slice(shader.warnings());
-            json!({ "kind": "shader", "stage": stage(&shader), "dialect": shader.dialect().to_string() })
+            let mut facts =
+                json!({ "kind": "shader", "stage": stage(&shader), "dialect": shader.dialect().to_string() });
+            facts["passes"] = shader.passes().into();
+            facts["feedback"] = shader.has_feedback().into();
+            facts["transition"] = shader.is_transition().into();
+            if arguments.json {
+                facts["parameters"] = shader.parameters().into_iter().map(parameter_json).collect();
+            } else {
+                listed = parameter_lines(&shader);
+            }
+            facts
         }
         _ => json!({}),
     };
@@ -76,7 +87,7 @@ pub fn info(arguments: &arguments::Info) -> Result<(), Failure> {
     let line = |(name, value): (&String, &Value)| {
         format!("{}: {}\n", name.replace('_', " "), value.as_str().map_or_else(|| value.to_string(), String::from))
     };
-    report.write_text(&known.map(line).collect::<String>())
+    report.write_text(&(known.map(line).collect::<String>() + &listed))
 }
 
 /// The diagnostics of a command that goes on after a failure.
@@ -137,28 +148,66 @@ fn stage(shader: &Shader) -> &'static str {
 }
 
 fn shader_text(shader: &Shader) -> String {
+    let stage = if shader.is_vertex() { ", vertex" } else { "" };
+    let passes = if shader.passes() > 1 { format!(", {} passes", shader.passes()) } else { String::new() };
+    let feedback = if shader.has_feedback() { ", feedback" } else { "" };
+    format!("{}: {}{stage}{passes}{feedback}\n{}", shader.name(), shader.dialect(), parameter_lines(shader))
+}
+
+fn parameter_lines(shader: &Shader) -> String {
     let parameters = shader.parameters();
     let types = parameters.iter().map(|parameter| parameter.type_name.len()).max().unwrap_or(0);
-    let line = |Parameter { name, type_name, value, is_read, .. }: &Parameter| {
-        let value = value.as_ref().map(|value| format!(" = {value}")).unwrap_or_default();
-        format!("  {type_name:types$} {name}{value}{}\n", if *is_read { "" } else { " (not read)" })
+    let line = |Parameter { name, type_name, value, is_read, label, minimum, maximum, choices, .. }| {
+        let bound =
+            |word, bound: Option<_>| bound.map(|numbers| format!(" {word} {}", ParameterValue::Numbers(numbers)));
+        let choices: Vec<_> = choices.iter().map(|(value, label)| format!("{value}: {label}")).collect();
+        let parts = [
+            value.map(|value| format!(" = {value}")),
+            bound("from", minimum),
+            bound("to", maximum),
+            (!choices.is_empty()).then(|| format!(" ({})", choices.join(", "))),
+            label.map(|label| format!(" {label:?}")),
+            (!is_read).then(|| " (not read)".into()),
+        ];
+        format!("  {type_name:types$} {name}{}\n", parts.into_iter().flatten().collect::<String>())
     };
-    let stage = if shader.is_vertex() { ", vertex" } else { "" };
-    format!("{}: {}{stage}\n{}", shader.name(), shader.dialect(), parameters.iter().map(line).collect::<String>())
+    parameters.into_iter().map(line).collect()
 }
 
 fn shader_json(shader: &Shader) -> Value {
-    let parameter = |Parameter { name, type_name, value, is_read, .. }| {
-        let (default, supplied) = match value {
-            Some(ParameterValue::Numbers(numbers)) => (json!(numbers), None),
-            Some(ParameterValue::Booleans(booleans)) => (json!(booleans), None),
-            Some(ParameterValue::Supplied(what)) => (Value::Null, Some(what)),
-            other => (json!(other.map(|value| value.to_string())), None),
-        };
-        json!({ "name": name, "type": type_name, "default": default, "supplied": supplied, "read": is_read })
+    json!({
+        "name": shader.name(),
+        "stage": stage(shader),
+        "dialect": shader.dialect().to_string(),
+        "passes": shader.passes(),
+        "feedback": shader.has_feedback(),
+        "parameters": Value::from_iter(shader.parameters().into_iter().map(parameter_json)),
+    })
+}
+
+fn parameter_json(
+    Parameter { name, type_name, value, is_read, label, minimum, maximum, choices, .. }: Parameter,
+) -> Value {
+    let (default, supplied) = match &value {
+        Some(ParameterValue::Numbers(numbers)) => (json!(numbers), None),
+        Some(ParameterValue::Booleans(booleans)) => (json!(booleans), None),
+        Some(ParameterValue::Supplied(what)) => (Value::Null, Some(*what)),
+        Some(ParameterValue::Buffer(name)) => (Value::Null, Some(&name[..])),
+        Some(ParameterValue::Picture(name)) => (json!(name), None),
+        _ => (Value::Null, None),
     };
-    let parameters: Value = shader.parameters().into_iter().map(parameter).collect();
-    json!({ "name": shader.name(), "stage": stage(shader), "dialect": shader.dialect().to_string(), "parameters": parameters })
+    let mut facts =
+        json!({ "name": name, "type": type_name, "default": default, "supplied": supplied, "read": is_read });
+    let choices: Vec<_> = choices.iter().map(|(value, label)| json!({ "value": value, "label": label })).collect();
+    let rarer = [
+        ("label", json!(label)),
+        ("min", json!(minimum)),
+        ("max", json!(maximum)),
+        ("choices", json!(Some(choices).filter(|choices| !choices.is_empty()))),
+        ("missing", if let Some(ParameterValue::Missing(path)) = &value { json!(path) } else { Value::Null }),
+    ];
+    rarer.into_iter().filter(|(_, fact)| !fact.is_null()).for_each(|(key, fact)| facts[key] = fact);
+    facts
 }
 
 fn diagnostic_json(diagnostic: &Diagnostic) -> Value {

@@ -5,7 +5,7 @@ use rustc_hash::FxBuildHasher;
 use string_interner::StringInterner;
 use string_interner::backend::StringBackend;
 
-use crate::limits::MAX_DIAGNOSTICS;
+use crate::limits::{MAX_DIAGNOSTICS, MAX_STEPS, MAX_TOKENS};
 use crate::source::{Sources, Span};
 
 /// An interned piece of text.
@@ -53,13 +53,27 @@ pub struct Context {
     pub sources: Sources,
     names: StringInterner<StringBackend, FxBuildHasher>,
     notes: Vec<Note>,
-    /// The work of inlining and of evaluating constants so far.
+    pub work: Work,
+}
+
+/// What has been counted against the limits so far.
+#[derive(Clone, Copy, Default)]
+pub struct Work {
+    /// Those read from files, or copied out of macros.
+    pub tokens: usize,
+    /// The work of inlining and of evaluating constants.
     pub steps: usize,
 }
 
+impl Work {
+    pub fn is_past_a_limit(self) -> bool {
+        self.tokens > MAX_TOKENS || self.steps > MAX_STEPS
+    }
+}
+
 impl Context {
-    pub fn new() -> Self {
-        Self { sources: Sources::default(), names: StringInterner::with_capacity(400), notes: Vec::new(), steps: 0 }
+    pub fn new(work: Work) -> Self {
+        Self { sources: Sources::default(), names: StringInterner::with_capacity(400), notes: Vec::new(), work }
     }
 
     pub fn intern(&mut self, text: &str) -> Symbol {
@@ -69,6 +83,11 @@ impl Context {
     /// The symbol for `text`, if any file so far has that token.
     pub fn mentioned(&self, text: &str) -> Option<Symbol> {
         self.names.get(text)
+    }
+
+    /// The text of every token so far, even where a condition skips it.
+    pub fn mentions(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().map(|(_, text)| text)
     }
 
     pub fn text(&self, symbol: Symbol) -> &str {

@@ -14,7 +14,8 @@
 //! ```
 //!
 //! The stages are `preprocess`, `parse`, `check` (names and types, of every function) and `lower` (inlining and
-//! scalarising what the entry point reaches). `host` holds what each dialect adds.
+//! scalarising what the entry point reaches). `host` holds what each dialect adds. A [`Pipeline`] is
+//! a shader with all its passes, each of which goes through those stages.
 
 mod builtins;
 mod check;
@@ -24,7 +25,10 @@ mod lexer;
 mod limits;
 mod lower;
 mod parse;
+mod pipeline;
 mod preprocess;
+mod sampler;
+mod setup;
 mod shader;
 mod source;
 mod stage;
@@ -35,11 +39,14 @@ use std::sync::Arc;
 
 use lasur_diagnostic::{Diagnostics, SourceText};
 
-use context::{Context, Outcome};
-pub use host::{Dialect, Frame, HostValue, UnknownDialect};
+use context::{Context, Outcome, Work};
+pub use host::{Adaptation, Adapter, Bound, Dialect, Frame, HostValue, Stock, UnknownDialect};
 pub use limits::MAX_SOURCE_BYTES;
 use parse::Parser;
-pub use shader::{Alpha, Attribute, DefaultValue, DefaultWrap, Input, Sampler, Shader, Stage, Uniform, Varying};
+pub use pipeline::{Buffer, CUBE_SIDE, Control, Pass, Pipeline, is_image_pass};
+pub use sampler::{DefaultWrap, Feed, MediaFile, Medium, Reading, Sampler, SamplerKind};
+use setup::Setup;
+pub use shader::{Alpha, Attribute, DefaultValue, Input, Shader, Stage, Uniform, Varying};
 pub use types::{Scalar, Shape};
 
 /// How to read a shader.
@@ -69,10 +76,15 @@ pub enum Role {
     Filter,
 }
 
-/// Finds the files that `#include` names.
+/// Finds the files that `#include` names, and those of a shader's other passes.
 pub trait Includes {
     /// The file that `includer` calls `path`, or why there is none. One file must always get the same name.
     fn load(&mut self, path: &str, includer: &SourceText) -> Result<Arc<SourceText>, String>;
+
+    /// The names of the files in the folder of `source`.
+    fn beside(&mut self, _source: &SourceText) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 /// Refuses every `#include`.
@@ -85,7 +97,7 @@ impl Includes for NoIncludes {
     }
 }
 
-/// Compiles a shader.
+/// Compiles a shader as one pass, with nothing wired to its samplers. [`Pipeline::compile`] takes any.
 ///
 /// # Errors
 /// Every mistake that was found, with any warnings among them.
@@ -94,11 +106,24 @@ pub fn compile(
     options: &Options<'_>,
     includes: &mut dyn Includes,
 ) -> Result<Shader, Diagnostics> {
-    let mut context = Context::new();
-    let shader = run_stages(&mut context, source, options, includes);
+    compile_pass(source, options, &mut Setup::default(), includes, &mut Work::default()).map(|(shader, _)| shader)
+}
+
+/// Also gives the words of the text by which glslViewer finds its passes.
+fn compile_pass(
+    source: Arc<SourceText>,
+    options: &Options<'_>,
+    setup: &mut Setup,
+    includes: &mut dyn Includes,
+    work: &mut Work,
+) -> Result<(Shader, Vec<String>), Diagnostics> {
+    let mut context = Context::new(*work);
+    let shader = run_stages(&mut context, source, options, setup, includes);
+    let switches = context.mentions().filter(|word| pipeline::is_switch(word)).map(String::from).collect();
+    *work = context.work;
     let diagnostics = context.finish();
     match shader {
-        Ok(shader) => Ok(Shader { warnings: diagnostics.0, ..shader }),
+        Ok(shader) => Ok((Shader { warnings: diagnostics.0, ..shader }, switches)),
         Err(_) => Err(diagnostics),
     }
 }
@@ -122,11 +147,13 @@ fn run_stages(
     context: &mut Context,
     source: Arc<SourceText>,
     options: &Options<'_>,
+    setup: &mut Setup,
     includes: &mut dyn Includes,
 ) -> Outcome<Shader> {
-    let text = preprocess::preprocess(context, source.clone(), options.dialect, includes)?;
+    let text = preprocess::preprocess(context, source.clone(), options.dialect, setup, includes)?;
+    let known = options.dialect.or(setup.dialect);
     let mut ast = parse::ast::Ast::default();
-    let is_bare = host::is_bare_main(context, &text.tokens, options.dialect);
+    let is_bare = host::is_bare_main(context, &text.tokens, known);
     let parser = Parser::new(context, &mut ast, &text.tokens, &text.remarks);
     let items = if is_bare { parser.bare_main() } else { parser.file() }?;
     drop(text);
@@ -136,19 +163,20 @@ fn run_stages(
     let mix = stage == Stage::Fragment && (options.mix || survey.mixes_unasked());
     let writes_blend_colour = mix && survey.uses("css_BlendColor");
     let role = if stage == Stage::Vertex || mix || options.vertex.is_some() { Role::Filter } else { options.role };
-    let dialect = options.dialect.unwrap_or_else(|| match stage {
+    let dialect = known.unwrap_or_else(|| match stage {
         Stage::Vertex => survey.vertex_dialect(),
         Stage::Fragment if mix => Dialect::Plain,
         Stage::Fragment if is_bare => Dialect::Twigl,
         Stage::Fragment => survey.dialect(role),
     });
-    let needed = host::library_for(dialect, &survey);
-    let library = host::parse_library(context, &mut ast, &needed)?;
+    let needed = host::library_for(dialect, &survey, setup);
+    let has_upright_noise = ["239", "239.", "239.0"].iter().any(|number| survey.mentions(number));
+    let library = host::parse_library(context, &mut ast, needed)?;
 
     let vertex = options.vertex.filter(|_| stage == Stage::Fragment);
-    let options = Options { stage: Some(stage), role, mix, vertex, ..*options };
-    let (module, entry) = check::check(context, &ast, &library, &items, dialect, options, &source.name)?;
+    let options = Options { dialect: Some(dialect), stage: Some(stage), role, mix, vertex, ..*options };
+    let (module, entry) = check::check(context, &ast, &library, &items, options, setup, &source.name)?;
     drop((ast, items));
     let lowered = lower::lower(context, &module, &entry)?;
-    Ok(Shader { writes_blend_colour, ..Shader::new(lowered, module, dialect, &options) })
+    Ok(Shader { writes_blend_colour, has_upright_noise, ..Shader::new(lowered, module, dialect, &options) })
 }

@@ -33,10 +33,21 @@ pub(crate) const MAX_OVERLOADS: usize = 256;
 /// Expressions and scalars visited while inlining, which bounds work that folds away and emits nothing.
 pub(crate) const MAX_STEPS: usize = 16_000_000;
 
+/// Passes of one shader. They share the limits on tokens and on steps.
+pub(crate) const MAX_PASSES: usize = 64;
+
+/// Wires in one pass, and ISF's inputs and imported images.
+pub(crate) const MAX_INPUTS: usize = 1024;
+
 /// Errors, and warnings, after which more would not be read.
 pub(crate) const MAX_DIAGNOSTICS: usize = 30;
 
 /// Runs one level of a recursion, on a new piece of stack if this one is nearly used up.
 pub(crate) fn with_stack<T>(level: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(128 << 10, 2 << 20, level)
+}
+
+/// Runs a library's recursion, whose depth has a limit but which does not grow its stack.
+pub(crate) fn with_deep_stack<T>(recursion: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(1 << 20, 4 << 20, recursion)
 }

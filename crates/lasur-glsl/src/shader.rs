@@ -1,11 +1,12 @@
 //! A compiled shader, and what its driver must supply.
 
 use lasur_diagnostic::{Diagnostic, Location};
-use lasur_ir::{Axis, Filter, Program, Wrap};
+use lasur_ir::{Axis, Program};
 
 use crate::lower::Lowered;
 use crate::tree::{Module, VariableId};
-use crate::{Dialect, HostValue, Options, Role, Shape, host};
+use crate::types::Scalar;
+use crate::{Dialect, HostValue, Options, Role, Sampler, SamplerKind, Shape, host};
 
 /// A compiled shader.
 #[derive(Clone, Debug)]
@@ -26,7 +27,7 @@ pub struct Shader {
     pub inputs: Vec<Input>,
     /// Every uniform that the shader or its host declares, but for samplers.
     pub uniforms: Vec<Uniform>,
-    /// Every 2D sampler, at the index by which the program reads it.
+    /// Every sampler of a kind that can be read, at the index by which the program reads it.
     pub samplers: Vec<Sampler>,
     /// The dialect that it was read in.
     pub dialect: Dialect,
@@ -34,6 +35,8 @@ pub struct Shader {
     pub y_up: bool,
     /// How its host reads the output.
     pub alpha: Alpha,
+    /// Whether it looks for the green of RGBA noise 239 rows on, as in a texture that is upright, and not 17.
+    pub has_upright_noise: bool,
     /// What compiled, but may not be what was meant.
     pub warnings: Vec<Diagnostic>,
     pub(crate) role: Role,
@@ -148,6 +151,13 @@ pub struct Uniform {
     pub location: Option<Location>,
 }
 
+impl Uniform {
+    /// Whether only the host's own code reads it. No parameter can set it.
+    pub fn is_hidden(&self) -> bool {
+        self.name.starts_with(host::HIDDEN)
+    }
+}
+
 /// Where a uniform's value comes from unless one is given.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum DefaultValue {
@@ -157,59 +167,9 @@ pub enum DefaultValue {
     Host(HostValue),
 }
 
-/// A 2D texture that the shader may read.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Sampler {
-    /// Its whole path, such as `noise` or `layers[1].image`.
-    pub name: String,
-    /// Whether the program reads its texels or its size.
-    pub is_read: bool,
-    /// Whether it gets the host's first input: the picture that is filtered.
-    pub is_input: bool,
-    /// Whether it gets the element as it was before any filter.
-    pub is_content: bool,
-    /// Whether its host fills it with an earlier frame or pass.
-    pub is_feedback: bool,
-    /// Its host's wrap mode.
-    pub wrap: DefaultWrap,
-    /// Its host's filter.
-    pub filter: Filter,
-    /// Whether the shader expects its colours to be multiplied by alpha.
-    pub premultiplied: bool,
-    /// Its declaration, unless the host makes that.
-    pub location: Option<Location>,
-}
-
-impl Sampler {
-    /// Whether it is the one through which `mix()` and the default shader read the element. No parameter can set it.
-    pub fn is_hidden(&self) -> bool {
-        self.name == host::ELEMENT
-    }
-}
-
-/// A host's rule for a texture's wrap mode.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DefaultWrap {
-    /// This mode.
-    Always(Wrap),
-    /// Repeat when both sides are powers of two, and clamp otherwise.
-    RepeatPowersOfTwo,
-}
-
-impl DefaultWrap {
-    /// The mode for a texture of this width and height.
-    pub fn for_size(self, size: [u32; 2]) -> Wrap {
-        match self {
-            Self::Always(wrap) => wrap,
-            Self::RepeatPowersOfTwo if size.iter().all(|side| side.is_power_of_two()) => Wrap::Repeat,
-            Self::RepeatPowersOfTwo => Wrap::Clamp,
-        }
-    }
-}
-
 impl Shader {
     pub(crate) fn new(
-        Lowered { program, inputs, samplers_read }: Lowered,
+        Lowered { program, inputs, samplers_read, solid_samplers }: Lowered,
         module: Module,
         dialect: Dialect,
         options: &Options<'_>,
@@ -220,6 +180,16 @@ impl Shader {
         };
         let varyings = module.varyings.iter().map(complete).collect();
         let Module { mut uniforms, mut samplers, stage, y_up, .. } = module;
+        if inputs.iter().any(|input| matches!(*input, Input::Uniform { index, .. } if index >= uniforms.len())) {
+            uniforms.extend(samplers.iter().map(|sampler| Uniform {
+                name: [host::HIDDEN, &sampler.name, host::FACTS].concat(),
+                shape: Shape::vector(Scalar::Float, 4),
+                default: None,
+                is_read: false,
+                location: None,
+            }));
+        }
+        solid_samplers.into_iter().for_each(|index| samplers[index as usize].kind = SamplerKind::Solid);
         for input in &inputs {
             if let Input::Uniform { index, .. } = *input {
                 uniforms[index].is_read = true;
@@ -238,6 +208,7 @@ impl Shader {
             dialect,
             y_up,
             alpha: Alpha::Premultiplied,
+            has_upright_noise: false,
             warnings: Vec::new(),
             role: options.role,
         };
@@ -250,25 +221,7 @@ impl Shader {
     /// It is one with a host's name for the input, or else the only one left. `alpha` and the uniforms that hold
     /// the input's size follow. [`compile`](crate::compile) has done this for no samplers given.
     pub fn choose_input(&mut self, is_given: impl Fn(&Sampler) -> bool) {
-        let is_free = |sampler: &Sampler| {
-            !sampler.is_feedback && !sampler.is_content && !sampler.is_hidden() && !is_given(sampler)
-        };
-        let named = |sampler: &Sampler| is_free(sampler) && host::is_input_name(&sampler.name);
-        let read = |sampler: &Sampler| is_free(sampler) && sampler.is_read;
-        let is_lone = self.dialect != Dialect::GlTransitions
-            && !self.samplers.iter().any(|sampler| sampler.is_read && host::is_input_name(&sampler.name))
-            && self.samplers.iter().filter(|sampler| read(sampler)).count() == 1;
-        for sampler in &mut self.samplers {
-            sampler.is_input = sampler.is_hidden() || if is_lone { read(sampler) } else { named(sampler) };
-        }
-        let reads_input =
-            self.samplers.iter().any(|sampler| (sampler.is_input || sampler.is_content) && sampler.is_read);
-        self.alpha = match self.dialect {
-            _ if self.mixes => Alpha::Premultiplied,
-            Dialect::Shadertoy | Dialect::GlslSandbox | Dialect::Twigl => Alpha::Opaque,
-            Dialect::Plain if self.role == Role::Filter && !reads_input => Alpha::Straight,
-            _ => Alpha::Premultiplied,
-        };
-        host::bind_uniforms(&mut self.uniforms, &self.samplers, self.dialect, self.role);
+        let given: Vec<_> = self.samplers.iter().map(is_given).collect();
+        host::choose_input(&mut [self], |_, sampler| given[sampler]);
     }
 }

@@ -85,6 +85,12 @@ impl Sources {
         source.text.get((span.start - base) as usize..(span.end - base) as usize).unwrap_or_default()
     }
 
+    /// The text from `offset` to the end of its line.
+    pub fn rest_of_line(&self, offset: u32) -> &str {
+        let File { source, base, .. } = self.file(offset);
+        source.text[(offset - base) as usize..].split(['\r', '\n']).next().unwrap_or_default()
+    }
+
     /// The line of `offset` in its file, counted from 1.
     pub fn line(&self, offset: u32) -> u32 {
         let file = self.file(offset);

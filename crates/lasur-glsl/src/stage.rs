@@ -11,6 +11,14 @@ const COLOURS: [&str; 5] = ["gl_FragColor", "gl_FragData", "css_MixColor", "css_
 /// The stage of the shader in `file`, which must be the one that `options` ask for.
 pub fn find(context: &mut Context, ast: &Ast, options: &Options<'_>, file: &str) -> Outcome<Stage> {
     let wanted = options.stage.or((options.mix || options.vertex.is_some()).then_some(Stage::Fragment));
+    // ISF's host writes the position.
+    if wanted != Some(Stage::Fragment)
+        && crate::host::ISF_VERTEX_FUNCTIONS
+            .iter()
+            .any(|name| context.mentioned(name).is_some_and(|name| ast.used.contains(&name)))
+    {
+        return Ok(Stage::Vertex);
+    }
     let note = match (wanted, first_use(context, ast, &["gl_Position"])) {
         (None | Some(Stage::Vertex), Some(_)) => return Ok(Stage::Vertex),
         (None | Some(Stage::Fragment), None) => return Ok(Stage::Fragment),

@@ -10,7 +10,7 @@ use crate::lexer::Operator;
 use crate::parse::ast::{Name, Prefix};
 use crate::source::Span;
 use crate::types::{Member, Scalar, Type, Types};
-use crate::{Sampler, Stage, Uniform, Varying};
+use crate::{Dialect, Sampler, Stage, Uniform, Varying};
 
 #[derive(Default)]
 pub struct Module {
@@ -24,7 +24,12 @@ pub struct Module {
     pub samplers: Vec<Sampler>,
     /// The scalars of all uniform variables, end to end.
     pub uniform_scalars: Vec<UniformScalar>,
+    /// Those of its host's samplers that are a cube map or a volume if they are read as one.
+    pub open_samplers: Vec<u32>,
+    pub dialect: Option<Dialect>,
     pub stage: Stage,
+    /// Whether it draws the faces of a cube map, one after another.
+    pub draws_cube: bool,
     pub y_up: bool,
     /// The parts of a vertex shader's varyings, each with the variable that it is in.
     pub varyings: Vec<(VariableId, Varying)>,
@@ -87,10 +92,12 @@ pub enum UniformScalar {
 
 /// How the shader is started, and where it leaves its colour.
 pub enum Entry {
-    /// `main`, which writes this variable.
-    Main(FunctionId, Option<VariableId>),
+    /// `main`, which writes this variable. Of an array, the element of this index is taken.
+    Main(FunctionId, Option<VariableId>, u32),
     /// Shadertoy's `mainImage`, and the output that stands in if it leaves its own parameter alone.
     Image(FunctionId, Option<VariableId>),
+    /// Shadertoy's `mainCubemap`, and the library's function that gives a pixel's direction.
+    Cube(FunctionId, FunctionId),
     /// gl-transitions' `transition`.
     Transition(FunctionId),
     /// A vertex shader's `main`, and `gl_Position`.

@@ -133,7 +133,7 @@ impl fmt::Display for Shape {
     }
 }
 
-/// The first is the only one that can be read.
+/// Only the first three can be read.
 #[rustfmt::skip]
 const SAMPLERS: [&str; 18] = [
     "sampler2D", "sampler3D", "samplerCube", "sampler2DArray", "sampler2DShadow", "samplerCubeShadow",
@@ -169,6 +169,8 @@ impl Type {
     pub const MAT3: Self = Self::Numeric(Shape { scalar: Scalar::Float, columns: 3, rows: 3 });
     pub const MAT4: Self = Self::Numeric(Shape { scalar: Scalar::Float, columns: 4, rows: 4 });
     pub const SAMPLER_2D: Self = Self::Sampler(0);
+    pub const SAMPLER_3D: Self = Self::Sampler(1);
+    pub const SAMPLER_CUBE: Self = Self::Sampler(2);
 
     pub const fn vector(scalar: Scalar, rows: u8) -> Self {
         Self::Numeric(Shape::vector(scalar, rows))
@@ -190,7 +192,7 @@ impl Type {
     /// The name of a kind of sampler that cannot be read.
     pub fn unsupported_sampler(self) -> Option<&'static str> {
         match self {
-            Self::Sampler(kind @ 1..) => Some(SAMPLERS[usize::from(kind)]),
+            Self::Sampler(kind @ 3..) => Some(SAMPLERS[usize::from(kind)]),
             _ => None,
         }
     }

@@ -144,6 +144,13 @@ impl Access {
         self.in_memory(Path::new(name)).is_some()
     }
 
+    /// The names of the files from memory that lie in a folder.
+    pub(crate) fn supplied_in(&self, folder: &Path) -> impl Iterator<Item = String> {
+        let folder = tidy(folder);
+        let inside = self.files.keys().filter(move |path| path.parent() == Some(&folder));
+        inside.filter_map(|path| Some(path.file_name()?.to_str()?.into()))
+    }
+
     fn in_memory(&self, path: &Path) -> Option<Place> {
         Some(tidy(path)).filter(|path| self.files.contains_key(path)).map(Place::Memory)
     }

@@ -8,7 +8,7 @@ use lasur_diagnostic::Diagnostic;
 use lasur_glsl::{Frame, HostValue};
 use lasur_graph::{Edges, Graph, Node};
 
-use crate::drawing::{Drawing, Nodes, Viewport};
+use crate::drawing::{Drawing, Nodes, Uses, Viewport};
 use crate::effect::{Effect, Effects, Linked};
 use crate::hosting::{Hosted, Hosting};
 use crate::page::guarded;
@@ -51,8 +51,6 @@ pub(crate) struct Steps {
     pub effects: Effects,
     /// For each of `effects`.
     stages: Vec<Stages>,
-    /// The box that `stages` are for.
-    viewport: Viewport,
 }
 
 /// One frame's graph while it is built.
@@ -65,6 +63,7 @@ pub(crate) struct Sketch {
     /// For what a page computes while it draws.
     pub renderer: Renderer,
     pub cancel: Cancel,
+    pub uses: Uses,
 }
 
 impl Chain {
@@ -112,7 +111,8 @@ impl Chain {
             Start::Reel(reel) => sketch.reels[*reel],
             Start::Page(page) => page.draw(sketch)?,
             Start::Drawing(drawing) => {
-                drawing.draw(&mut sketch.graph, &sketch.frame, Nodes { images: &sketch.images, ..Nodes::default() })
+                let nodes = Nodes { images: &sketch.images, uses: Some(&sketch.uses), ..Nodes::default() };
+                drawing.draw(&mut sketch.graph, &sketch.frame, nodes)
             }
         };
         let functions = self.timeline.at(sketch.time, &self.steps.effects);
@@ -128,7 +128,7 @@ impl Steps {
     pub fn new(mut effects: Effects, viewport: Viewport, scene: &mut Scene) -> Self {
         scene.warnings.extend(effects.svg.iter().flat_map(|linked| linked.filter.warnings()));
         let stages = effects.written.iter_mut().map(|effect| Stages::new(effect, viewport, scene)).collect();
-        Self { effects, stages, viewport }
+        Self { effects, stages }
     }
 
     /// Puts functions on a picture. `scale` is pixels to a CSS pixel, across and down.
@@ -157,7 +157,7 @@ impl Steps {
                 Function::Sharpen(mask) => {
                     graph.sharpen(input, mask.amount, length(mask.deviation), mask.threshold / 255.0)
                 }
-                Function::Custom(custom) => self.custom(custom, sketch, input, content, scale[0]),
+                Function::Custom(custom) => self.custom(custom, sketch, input, content, scale[0])?,
                 Function::Svg(reference) => {
                     let linked = self.effects.svg.iter().find(|linked| linked.reference == *reference);
                     let Linked { name, filter, .. } = linked.expect("each `url()` has been opened");
@@ -167,15 +167,25 @@ impl Steps {
         })
     }
 
-    fn custom(&self, custom: &Custom, sketch: &mut Sketch, input: Node, content: Node, scale: f32) -> Node {
-        let (stages, resized) = (&self.stages[self.effects.nearest(custom)], &mut None);
+    fn custom(
+        &self,
+        custom: &Custom,
+        sketch: &mut Sketch,
+        input: Node,
+        content: Node,
+        scale: f32,
+    ) -> Result<Node, Error> {
+        let Stages { vertex, fragment, fades } = &self.stages[self.effects.nearest(custom)];
         let viewport = Viewport { size: sketch.graph.size(content), scale };
-        let frame = Frame { size: viewport.size.sides(), ..sketch.frame };
-        let Stages { vertex, fragment, fades } =
-            if viewport == self.viewport { stages } else { &*resized.insert(stages.resized(viewport, custom, &frame)) };
-        let nodes = Nodes { images: &sketch.images, input: Some(input), content: Some(content), ends: None };
-        let drawn = fragment.filter(&mut sketch.graph, &frame, nodes, custom, vertex.as_ref());
-        if *fades || custom.strength < 1.0 { sketch.graph.crossfade(input, drawn, custom.strength) } else { drawn }
+        let nodes = Nodes {
+            images: &sketch.images,
+            input: Some(input),
+            content: Some(content),
+            ends: None,
+            uses: Some(&sketch.uses),
+        };
+        let drawn = fragment.filter(&mut sketch.graph, (&sketch.frame, viewport), nodes, custom, vertex.as_ref())?;
+        Ok(if *fades || custom.strength < 1.0 { sketch.graph.crossfade(input, drawn, custom.strength) } else { drawn })
     }
 }
 
@@ -214,10 +224,5 @@ impl Stages {
             None => drawing(&mut Shader::unchanged()),
         };
         Self { vertex, fragment, fades: false }
-    }
-
-    fn resized(&self, viewport: Viewport, custom: &Custom, frame: &Frame<'_>) -> Self {
-        let resized = |drawing: &Drawing| drawing.resized(viewport, [custom.mesh.columns, custom.mesh.rows], frame);
-        Self { vertex: self.vertex.as_ref().map(resized), fragment: resized(&self.fragment), fades: self.fades }
     }
 }

@@ -8,6 +8,7 @@ use lasur_glsl::{Options, Role, Stage};
 use lasur_page::SvgFilter;
 
 use crate::access::Place;
+use crate::includes::open_shader;
 use crate::page::{guarded, input};
 use crate::source::Content;
 use crate::style::Files;
@@ -186,17 +187,17 @@ impl Loader<'_> {
         stage: Option<Stage>,
         vertex: Option<usize>,
     ) -> Result<usize, Error> {
-        let (name, place, reader) = self.files.open(url)?;
+        let (name, place, reader) = open_shader(self.files, url)?;
         let (detached, mix) = (custom.mesh.detached, custom.mix.is_some() && stage != Some(Stage::Vertex));
         let request = Request { place: place.resolved(), detached, mix, vertex };
         self.places.push((url.clone(), request.place.clone()));
         let known = self.compiled.iter().position(|(known, asked, shader)| {
-            let found = shader.as_ref().map(|shader| shader.interface.stage);
+            let found = shader.as_ref().map(|shader| shader.pipeline.shown().stage);
             *known == request && (*asked == stage || found.is_ok_and(|found| stage.is_none_or(|stage| stage == found)))
         });
         let index = known.unwrap_or(self.compiled.len());
         if known.is_none() {
-            let vertex = vertex.map(|vertex| self.shader(vertex)).transpose()?.map(|shader| &*shader.interface);
+            let vertex = vertex.map(|vertex| self.shader(vertex)).transpose()?.map(|shader| shader.pipeline.shown());
             let reading = Options { role: Role::Filter, stage, detached, vertex, mix, ..Options::default() };
             let shader = Content::sniff(&name, reader)
                 .and_then(|content| Shader::read(&name, Some(&place), content, self.options, reading));

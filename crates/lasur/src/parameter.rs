@@ -1,10 +1,10 @@
 //! Describes what a shader can be given.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use lasur_diagnostic::closest;
-use lasur_glsl::{DefaultValue, HostValue, Scalar};
+use lasur_glsl::{DefaultValue, Dialect, Feed, HostValue, Scalar};
 
 use crate::shader::array_of;
 use crate::{Error, ErrorKind, Shader};
@@ -19,7 +19,7 @@ const ANY_SIZE: [f32; 2] = [1.0; 2];
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Parameter {
-    /// Its whole path, such as `amount`, `weights[2]` or `balls[1].radius`.
+    /// Its whole path, such as `amount`, `weights[2]`, `balls[1].radius` or `buffer-a.iChannel0`.
     pub name: String,
     /// Its type in GLSL.
     pub type_name: String,
@@ -27,6 +27,14 @@ pub struct Parameter {
     pub value: Option<ParameterValue>,
     /// Whether the shader reads it.
     pub is_read: bool,
+    /// What the shader asks that people be shown for it.
+    pub label: Option<String>,
+    /// The least that the shader says makes sense, for each component or for all. A job may set less.
+    pub minimum: Option<Vec<f64>>,
+    /// The most.
+    pub maximum: Option<Vec<f64>>,
+    /// The values that the shader offers in a menu, with their labels.
+    pub choices: Vec<(f64, String)>,
 }
 
 /// What a [`Parameter`] has unless a job sets it.
@@ -39,6 +47,10 @@ pub enum ParameterValue {
     Booleans(Vec<bool>),
     /// The picture of this name.
     Picture(String),
+    /// What a pass draws into the buffer of this name.
+    Buffer(String),
+    /// A file that the shader names, and that cannot be read.
+    Missing(String),
     /// What the job supplies, such as `time`, `resolution`, or `input` for the picture that is filtered.
     Supplied(&'static str),
 }
@@ -49,6 +61,8 @@ impl fmt::Display for ParameterValue {
             Self::Numbers(numbers) => numbers.iter().map(f64::to_string).collect::<Vec<_>>().join(" "),
             Self::Booleans(booleans) => booleans.iter().map(bool::to_string).collect::<Vec<_>>().join(" "),
             Self::Picture(name) => name.clone(),
+            Self::Buffer(name) => format!("<{name}>"),
+            Self::Missing(path) => format!("{path} (missing)"),
             Self::Supplied(what) => format!("<{what}>"),
         })
     }
@@ -69,15 +83,15 @@ impl ParameterValue {
     fn from_host(value: HostValue) -> Self {
         Self::Supplied(match value {
             HostValue::Time => "time",
-            HostValue::TimeDelta => "time-delta",
+            HostValue::TimeDelta | HostValue::TimeSinceFrame => "time-delta",
             HostValue::FrameNumber => "frame",
             HostValue::FrameRate => "frame-rate",
-            HostValue::Date => "date",
+            HostValue::Date { .. } => "date",
             HostValue::Progress => "progress",
             HostValue::Resolution => "resolution",
             HostValue::Ratio => "ratio",
             HostValue::Mouse | HostValue::MouseFraction { .. } => "mouse",
-            HostValue::SamplerSize(_) => "texture-size",
+            HostValue::SamplerSize(_) | HostValue::SamplerBox(_) | HostValue::SamplerFacts(_) => "texture-size",
             HostValue::SampleRate => "sample-rate",
             HostValue::Silence => "silence",
             HostValue::Projection => "projection",
@@ -96,33 +110,58 @@ impl ParameterValue {
 impl Shader {
     /// The uniforms and samplers that it declares, and those of its host's that it reads.
     pub fn parameters(&self) -> Vec<Parameter> {
-        let uniforms = self.interface.uniforms.iter().zip(self.values(&self.parameters, ANY_SIZE));
-        let uniforms = uniforms.filter(|(uniform, _)| uniform.is_read || uniform.location.is_some());
-        let uniforms = uniforms.map(|(uniform, given)| Parameter {
-            name: uniform.name.clone(),
-            type_name: uniform.shape.to_string(),
-            value: match (&given, &uniform.default) {
+        let (mut parameters, mut places) = (Vec::<Parameter>::new(), HashMap::new());
+        for parameter in self.uniform_parameters().chain(self.sampler_parameters()) {
+            // The passes share what has one name.
+            let place = *places.entry(parameter.name.clone()).or_insert(parameters.len());
+            match parameters.get_mut(place) {
+                Some(known) => known.is_read |= parameter.is_read,
+                None => parameters.push(parameter),
+            }
+        }
+        parameters
+    }
+
+    fn parameter(&self, name: String, type_name: String, value: Option<ParameterValue>, is_read: bool) -> Parameter {
+        let control = self.pipeline.controls.iter().rfind(|control| control.name == name).cloned().unwrap_or_default();
+        let lasur_glsl::Control { label, least: minimum, most: maximum, choices, .. } = control;
+        Parameter { name, type_name, value, is_read, label, minimum, maximum, choices }
+    }
+
+    fn uniform_parameters(&self) -> impl Iterator<Item = Parameter> {
+        let uniforms = self.pipeline.passes.iter().flat_map(|pass| &pass.shader.uniforms);
+        let uniforms = uniforms.zip(self.values(self.given(), ANY_SIZE).into_iter().flatten());
+        let listed =
+            uniforms.filter(|(uniform, _)| !uniform.is_hidden() && (uniform.is_read || uniform.location.is_some()));
+        listed.map(|(uniform, given)| {
+            let value = match (&given, &uniform.default) {
                 (Some(words), _) | (None, Some(DefaultValue::Value(words))) => {
                     Some(ParameterValue::from_words(uniform.shape.scalar, words))
                 }
                 (None, Some(DefaultValue::Host(value))) => Some(ParameterValue::from_host(*value)),
                 (None, None) => None,
-            },
-            is_read: uniform.is_read,
-        });
-        let samplers = self.interface.samplers.iter().enumerate();
-        let samplers =
-            samplers.filter(|(_, sampler)| !sampler.is_hidden() && (sampler.is_read || sampler.location.is_some()));
-        let samplers = samplers.map(|(index, sampler)| Parameter {
-            name: sampler.name.clone(),
-            type_name: "sampler2D".into(),
-            value: match &self.textures[index].picture {
-                Some(picture) => Some(ParameterValue::Picture(picture.name().into())),
-                None => self.reads_element(index).then_some(ParameterValue::Supplied("input")),
-            },
-            is_read: sampler.is_read,
-        });
-        uniforms.chain(samplers).collect()
+            };
+            self.parameter(uniform.name.clone(), uniform.shape.to_string(), value, uniform.is_read)
+        })
+    }
+
+    fn sampler_parameters(&self) -> impl Iterator<Item = Parameter> {
+        let listed = self.samplers().filter(|(_, sampler)| sampler.is_read || sampler.location.is_some());
+        listed.filter_map(|(place @ [pass, index], sampler)| {
+            let choice = &self.textures[pass][index];
+            let value = match (&choice.given, &choice.own, &sampler.feed) {
+                (None, ..) if self.reads_element(sampler) => Some(ParameterValue::Supplied("input")),
+                (Some(media), ..) | (_, Some(Ok(media)), _) => Some(ParameterValue::Picture(media.name())),
+                (.., Some(Feed::File(file))) => Some(ParameterValue::Missing(file.paths[0].clone())),
+                // ISF tells its inputs from its targets.
+                (.., Some(Feed::Buffer { .. })) if self.dialect() == Dialect::Isf => return None,
+                (.., Some(Feed::Buffer { index, .. })) => {
+                    Some(ParameterValue::Buffer(self.pipeline.buffers[*index].name.clone()))
+                }
+                _ => None,
+            };
+            Some(self.parameter(self.sampler_path(place), sampler.kind.type_name().into(), value, sampler.is_read))
+        })
     }
 }
 

@@ -192,7 +192,16 @@ impl Render {
         let reels = players.iter_mut().map(|player| Ok(graph.image(player.at(self.schedule.time(shown))?)));
         let reels = reels.collect::<Result<_, Error>>()?;
         let (time, frame) = (self.schedule.time(index), self.schedule.frame(index, self.source_size()));
-        Ok(Sketch { graph, images, reels, time, frame, renderer: self.renderer.clone(), cancel: self.cancel() })
+        Ok(Sketch {
+            graph,
+            images,
+            reels,
+            time,
+            frame,
+            renderer: self.renderer.clone(),
+            cancel: self.cancel(),
+            uses: Default::default(),
+        })
     }
 
     fn plan(&self, mut sketch: Sketch, depth: Depth, keeps_alpha: bool) -> Result<Plan, Error> {

@@ -25,6 +25,8 @@ const SHADER_EXTENSIONS: &[&str] = &[
     "essl",
     "shader",
     "shadertoy",
+    "isf",
+    "json",
     "vert",
     "vs",
     "vsh",
@@ -62,6 +64,9 @@ pub enum Source {
 impl Source {
     /// Opens an image, which is known by its content, or a page or a shader, which is known by its extension.
     pub fn open(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, Error> {
+        if path.as_ref().is_dir() {
+            return Shader::open(path, options).map(Self::Shader);
+        }
         let (name, place, file) = open_file(path.as_ref())?;
         Self::read_from(&name, Some(&place), Opened::Disk(file), options)
     }

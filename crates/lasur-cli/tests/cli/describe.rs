@@ -32,6 +32,8 @@ fn check_goes_on_after_a_mistake_and_gives_it_as_json() {
             "name": "gain.frag",
             "stage": "fragment",
             "dialect": "plain",
+            "passes": 1,
+            "feedback": false,
             "parameters": [
                 { "name": "amount", "type": "float", "default": [0.5], "supplied": null, "read": true },
                 { "name": "s_texture", "type": "sampler2D", "default": null, "supplied": null, "read": true },
@@ -85,9 +87,24 @@ fn info_tells_the_kind_and_the_upright_size() {
     let expected =
         "kind: image\nformat: jpeg\nwidth: 20\nheight: 40\nbits: 8\nalpha: false\ncolour space: sRGB\nframes: 1\n";
     assert_eq!(place.feed("info -", photo).text(), expected);
-    let expected =
-        json!({ "kind": "shader", "stage": "fragment", "dialect": "shadertoy", "ok": true, "diagnostics": [] });
-    assert_eq!(parsed(&place.run("info clock.frag --json")), (0, expected));
+}
+
+#[test]
+fn a_shaders_passes_ranges_and_labels_are_told() {
+    let place = Place::new();
+    let text = r#"/*{ "PASSES": [{ "TARGET": "sum", "PERSISTENT": true }], "INPUTS": [
+        { "NAME": "rate", "TYPE": "float", "DEFAULT": 1, "MAX": 2, "MIN": 0, "LABEL": "How fast" },
+        { "NAME": "way", "TYPE": "long", "VALUES": [-1, 1], "LABELS": ["Down", "Up"] }] }*/
+        void main() { gl_FragColor = IMG_THIS_PIXEL(sum) + rate * float(way); }"#;
+    place.write("sum.fs", text);
+    let lines = "  float rate = 1 from 0 to 2 \"How fast\"\n  int   way = -1 (-1: Down, 1: Up)\n";
+    assert_eq!(place.run("check sum.fs").text(), format!("sum.fs: isf, 2 passes, feedback\n{lines}"));
+    let facts = "kind: shader\nstage: fragment\ndialect: isf\npasses: 2\nfeedback: true\ntransition: false\n";
+    assert_eq!(place.run("info sum.fs").text(), format!("{facts}{lines}"));
+    let (_, found) = parsed(&place.run("info sum.fs --json"));
+    let [rate, way] = [0, 1].map(|index| &found["parameters"][index]);
+    assert_eq!([&rate["label"], &rate["min"], &rate["max"]], [&json!("How fast"), &json!([0.0]), &json!([2.0])]);
+    assert_eq!(way["choices"][1], json!({ "value": 1.0, "label": "Up" }));
 }
 
 #[test]

@@ -66,6 +66,8 @@ pub enum Lookup {
     Implicit,
     Level,
     Gradient,
+    /// What the library must know to read a cube map or a volume.
+    Facts,
 }
 
 pub fn find(name: &str) -> Option<&'static Builtin> {
@@ -76,7 +78,10 @@ pub fn find(name: &str) -> Option<&'static Builtin> {
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {
-    table::ALL.iter().flat_map(|builtin| builtin.names.iter().copied())
+    table::ALL
+        .iter()
+        .flat_map(|builtin| builtin.names.iter().copied())
+        .filter(|name| !name.starts_with(crate::host::HIDDEN))
 }
 
 impl Builtin {

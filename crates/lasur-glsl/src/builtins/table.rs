@@ -178,7 +178,14 @@ pub static ALL: &[Builtin] = &[
     builtin(&["textureGradOffset"], lookups!([VEC2, VEC2, IVEC2]), Texture(Lookup::Gradient)),
     builtin(&["textureProjGrad", "texture2DProjGradEXT"], lookups!(projective [VEC2, VEC2]), Texture(Lookup::Gradient)),
     builtin(&["textureProjGradOffset"], lookups!(projective [VEC2, VEC2, IVEC2]), Texture(Lookup::Gradient)),
-    // Known, so that a use is told why it fails.
+    // For the library.
+    builtin(&["lasur_facts"], &[&[VEC4, SAMPLER]], Texture(Lookup::Facts)),
+    builtin(
+        &["lasur_atlas"],
+        &[&[SAMPLER, Exactly(Type::SAMPLER_CUBE)], &[SAMPLER, Exactly(Type::SAMPLER_3D)]],
+        Whole(|_, _, arguments| arguments[0].clone()),
+    ),
+    // Known, so that a use that the library has no function for is told why it fails.
     builtin(
         &["textureCube", "textureCubeLod", "textureCubeLodEXT", "textureCubeGradEXT", "texture3D", "texture2DRect", "shadow2D"],
         &[],

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::declarations::glsl_spelling;
 use super::{Checker, check_all};
+use crate::Dialect;
 use crate::builtins::{self, Build, Builtin, Lookup};
 use crate::context::{Note, Outcome, Reported};
 use crate::parse::ast::{self, Dimension, Name};
@@ -114,6 +115,9 @@ impl Checker<'_> {
             return Note::error(name.span, format!("`{text}` is called before it is declared"))
                 .hint("move its definition above this point");
         }
+        if crate::host::ISF_VERTEX_FUNCTIONS.contains(&text) {
+            return note.hint("name only the ISF shader's `.fs` file, which finds this one beside it");
+        }
         if let Some(spelling) = glsl_spelling(text) {
             return note.hint(format!("GLSL ES has `{spelling}`"));
         }
@@ -133,9 +137,17 @@ impl Checker<'_> {
             (builtin.map(|builtin| builtin.build), given)
             && !text.contains("Proj")
         {
-            return note.hint("a `vec3` reads a cube map or a volume, and only 2D textures are supported");
+            return note.hint("a `vec3` reads a `samplerCube` or a `sampler3D`");
         }
-        let own = self.functions.get(&name.symbol).into_iter().flatten().map(|&id| {
+        let own = self.functions.get(&name.symbol).into_iter().flatten();
+        // The library's forms of a texture function would hide GLSL's.
+        let is_shown = |&&id: &&FunctionId| {
+            let first = self.module[id].signature.first().map(|(_, ty)| ty);
+            !self.module[id].is_hosts
+                || builtin.is_none()
+                || (first == given.first() && first != Some(&Type::SAMPLER_2D))
+        };
+        let own = own.filter(is_shown).map(|&id| {
             let spell = |&(direction, ty): &(Direction, Type)| {
                 ["", "out ", "inout "][direction as usize].to_owned() + &self.type_name(ty)
             };
@@ -145,8 +157,20 @@ impl Checker<'_> {
         let built_in = overloads.map(|overload| list(&mut overload[1..].iter().map(ToString::to_string)));
         let candidates: Vec<_> =
             own.chain(built_in).take(CANDIDATES_SHOWN).map(|parameters| format!("{text}({parameters})")).collect();
+        let takes_solid = |&id: &FunctionId| {
+            let mut pairs = self.module[id].signature.iter().zip(given);
+            !self.module[id].is_hosts
+                && pairs.any(|(&(_, wanted), &given)| {
+                    given == Type::SAMPLER_2D && [Type::SAMPLER_CUBE, Type::SAMPLER_3D].contains(&wanted)
+                })
+        };
         match &candidates[..] {
-            [] => note.hint("only `sampler2D` textures are supported, which `texture` reads"),
+            _ if self.dialect == Dialect::Shadertoy
+                && self.functions.get(&name.symbol).is_some_and(|all| all.iter().any(takes_solid)) =>
+            {
+                note.hint("declare the channel's type, as in `uniform samplerCube iChannel0;`")
+            }
+            [] => note.hint("a `sampler2D` is read with `texture`"),
             [only] => note.hint(format!("there is only {only}")),
             _ => note.hint(format!("there are:\n{}", candidates.join("\n"))),
         }

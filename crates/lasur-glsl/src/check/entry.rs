@@ -21,6 +21,13 @@ const IMAGE: Form = Form {
     parameters: &[Type::VEC4, Type::VEC2],
     spelling: "void mainImage(out vec4 colour, in vec2 point)",
 };
+const CUBE: Form = Form {
+    name: "mainCubemap",
+    result: Type::Void,
+    parameters: &[Type::VEC4, Type::VEC2, Type::VEC3, Type::VEC3],
+    spelling: "void mainCubemap(out vec4 colour, in vec2 point, in vec3 origin, in vec3 direction)",
+};
+const RAY: Form = Form { name: "lasur_ray", result: Type::VEC3, parameters: &[Type::FLOAT, Type::VEC2], spelling: "" };
 const TRANSITION: Form =
     Form { name: "transition", result: Type::VEC4, parameters: &[Type::VEC2], spelling: "vec4 transition(vec2 uv)" };
 
@@ -29,12 +36,20 @@ impl Checker<'_> {
         if self.module.stage == Stage::Vertex || self.mix_outputs.is_some() {
             return self.custom_entry(file);
         }
+        if self.module.draws_cube {
+            let found = self.find_entry(&CUBE)?.zip(self.find_entry(&RAY)?);
+            self.context.require_no_errors()?;
+            let missing = || {
+                Note::error(None, format!("`{file}` has no entry point")).hint(format!("define `{}`", CUBE.spelling))
+            };
+            return found.map_or_else(|| self.fail(missing()), |(function, ray)| Ok(Entry::Cube(function, ray)));
+        }
         let forms =
             if self.dialect == Dialect::GlTransitions { [TRANSITION, MAIN, IMAGE] } else { [MAIN, IMAGE, TRANSITION] };
         for form in &forms {
             let Some(function) = self.find_entry(form)? else { continue };
             return Ok(match form.parameters.len() {
-                0 => Entry::Main(function, self.colour_output(function)),
+                0 => self.main_entry(function),
                 1 => Entry::Transition(function),
                 _ => Entry::Image(function, self.written_outputs().first().copied()),
             });
@@ -111,9 +126,26 @@ impl Checker<'_> {
             .collect()
     }
 
+    /// Whether the second output is read back, as twigl has it.
+    pub(super) fn has_two_targets(&self) -> bool {
+        self.dialect == Dialect::Twigl
+            && ["b1", "backbuffer1"].iter().any(|name| self.context.mentioned(name).is_some())
+    }
+
+    fn main_entry(&mut self, main: FunctionId) -> Entry {
+        let Some(wanted) = self.setup.output else { return Entry::Main(main, self.colour_output(main), 0) };
+        let holds = |&(variable, first): &(VariableId, u32)| {
+            let length = self.lengths(self.module[variable].ty).first().copied().unwrap_or(1);
+            Some((variable, wanted.checked_sub(first).filter(|&element| element < length)?))
+        };
+        let found = self.outputs.iter().filter(|(variable, _)| self.module[*variable].is_written).find_map(holds);
+        Entry::Main(main, found.map(|found| found.0), found.map_or(0, |found| found.1))
+    }
+
     fn colour_output(&mut self, main: FunctionId) -> Option<VariableId> {
         let written = self.written_outputs();
         let note = match written[..] {
+            [shown, _] if self.has_two_targets() => return Some(shown),
             [] if self.context.error_count() == 0 => {
                 Note::warning(self.module[main].name.span, "the shader never writes a colour")
                     .hint("assign to `gl_FragColor`, or to an `out vec4` of your own")

@@ -245,7 +245,11 @@ impl Checker<'_> {
             if at < 0.0 || at >= length.into() {
                 let message = format!("the index {at} is outside 0 to {}, so the nearest element is used", length - 1);
                 self.context.report(Note::warning(self.blame(index), message));
-            } else if at > 0.0 && matches!(self.module[base].ty, Type::Array(_)) && self.is_output(base) {
+            } else if at > 0.0
+                && matches!(self.module[base].ty, Type::Array(_))
+                && self.is_output(base)
+                && !(at == 1.0 && self.has_two_targets())
+            {
                 self.context.report(Note::warning(span, "this output is dropped: only the first is shown"));
             }
         }

@@ -9,10 +9,11 @@ use crate::context::{Context, Note, Outcome};
 use crate::host::{self, Implicit};
 use crate::limits::{MAX_UNIFORM_NAME, MAX_UNIFORM_SCALARS, with_stack};
 use crate::parse::ast::{Declarator, Name, Qualifiers, Storage};
+use crate::setup::Drawn;
 use crate::source::Span;
 use crate::tree::{ExpressionId, Home, Supplied, UniformScalar, VariableId};
 use crate::types::{Scalar, Type};
-use crate::{DefaultValue, Dialect, Stage, Uniform};
+use crate::{DefaultValue, Dialect, SamplerKind, Stage, Uniform};
 
 impl Checker<'_> {
     /// Declares a variable that has a storage qualifier.
@@ -51,7 +52,12 @@ impl Checker<'_> {
                 };
                 self.varying_input(name, ty, qualifiers.is_flat, supplied)?
             }
-            (None, Storage::Out | Storage::InOut) => self.output(name, ty, qualifiers, value)?,
+            (None, Storage::Out | Storage::InOut) => {
+                // twigl gives its second target a location itself.
+                let usual = u32::from(self.dialect == Dialect::Twigl && matches!(self.text(name), "o1" | "outColor1"));
+                let location = self.location(qualifiers)?.unwrap_or(usual);
+                self.output(name, ty, location, value)?
+            }
             (None, _) => {
                 let note = Note::error(name.span, "a fragment shader has no attributes");
                 return self.fail(note.hint("is this a vertex shader?"));
@@ -65,20 +71,13 @@ impl Checker<'_> {
         Ok(variable)
     }
 
-    fn output(
-        &mut self,
-        name: Name,
-        ty: Type,
-        qualifiers: &Qualifiers,
-        value: Option<ExpressionId>,
-    ) -> Outcome<VariableId> {
+    fn output(&mut self, name: Name, ty: Type, location: u32, value: Option<ExpressionId>) -> Outcome<VariableId> {
         let element =
             self.module.types.elements(ty).filter(|_| matches!(ty, Type::Array(_))).map_or(ty, |(element, _)| element);
         if element.shape().is_none_or(|shape| shape.is_matrix()) {
             let note = Note::error(name.span, format!("an output cannot be a `{}`", self.type_name(ty)));
             return self.fail(note.hint("a colour is a `vec4`"));
         }
-        let location = self.location(qualifiers)?.unwrap_or(0);
         let variable = self.new_global(name, ty, false, value);
         self.module[variable].is_written = value.is_some();
         self.outputs.push((variable, location));
@@ -142,9 +141,17 @@ impl Checker<'_> {
                         location: location.clone(),
                     });
                 }
-                Type::SAMPLER_2D => {
-                    module.uniform_scalars.push(UniformScalar::Sampler(module.samplers.len() as u32));
-                    module.samplers.push(host::new_sampler(self.dialect, path, location.clone()));
+                Type::SAMPLER_2D | Type::SAMPLER_3D | Type::SAMPLER_CUBE => {
+                    let kind = match part {
+                        Type::SAMPLER_3D => SamplerKind::Volume,
+                        Type::SAMPLER_CUBE => SamplerKind::Cube,
+                        _ => SamplerKind::Flat,
+                    };
+                    let index = module.samplers.len() as u32;
+                    let is_open = kind == SamplerKind::Flat && location.is_none() && self.setup.wire(&path).is_none();
+                    module.open_samplers.extend(is_open.then_some(index));
+                    module.uniform_scalars.push(UniformScalar::Sampler(index));
+                    module.samplers.push(host::new_sampler(self.dialect, path, kind, location.clone()));
                 }
                 _ => module.uniform_scalars.push(UniformScalar::Unsupported),
             }
@@ -185,13 +192,36 @@ impl Checker<'_> {
         Some(())
     }
 
+    /// What an undeclared name stands for, and whether that is a guess.
+    fn meaning(&self, name: &str) -> Option<(Implicit, bool)> {
+        let declared = self.setup.names.iter().find(|(known, _)| known == name).map(|&(_, implicit)| implicit);
+        let wired = || Some(Implicit::Uniform(Type::named(self.setup.wire(name)?.kind.type_name())?, None));
+        let of_sampler = || {
+            let forms = [
+                ("", "Size", Type::VEC3),
+                ("_", "_imgSize", Type::VEC2),
+                ("_", "_imgRect", Type::VEC4),
+                ("_", "_flip", Type::BOOL),
+            ];
+            let is_wired = |prefix, suffix| self.setup.wire(name.strip_prefix(prefix)?.strip_suffix(suffix)?);
+            let (.., ty) = forms.into_iter().find(|&(prefix, suffix, _)| is_wired(prefix, suffix).is_some())?;
+            Some(if ty == Type::BOOL { Implicit::Constant(Scalar::Bool, 0.0) } else { Implicit::Uniform(ty, None) })
+        };
+        let own = declared.or_else(wired).or_else(of_sampler).map(|implicit| (implicit, false));
+        own.or_else(|| host::implicit(self.dialect, self.module.stage, name))
+    }
+
+    pub(super) fn declare_implicit(&mut self, name: &str) {
+        let symbol = self.context.intern(name);
+        self.implicit(Name { symbol, span: Span::default() });
+    }
+
     /// The variable that GLSL or the host provides under an undeclared name.
     pub(super) fn implicit(&mut self, name: Name) -> Option<Outcome<VariableId>> {
         if let Some(&variable) = self.externals.get(&name.symbol) {
             return Some(Ok(variable));
         }
-        let (implicit, is_guess) =
-            host::implicit(self.dialect, self.module.stage, self.text(name)).filter(|_| !self.is_in_remark)?;
+        let (implicit, is_guess) = self.meaning(self.text(name)).filter(|_| !self.is_in_remark)?;
         if is_guess {
             if self.failed_names.contains(&name.symbol) {
                 return None;
@@ -210,9 +240,9 @@ impl Checker<'_> {
                 let ty = array_of(ty, length);
                 self.new_uniform(name, ty, None)
             }
-            Implicit::Output(length) => {
+            Implicit::Output(length, location) => {
                 let ty = array_of(Type::VEC4, length);
-                self.output(name, ty, &Qualifiers::default(), None)
+                self.output(name, ty, location, None)
             }
             Implicit::Supplied(ty, Supplied::Uv) => self.varying_input(name, ty, false, Supplied::Uv),
             Implicit::Supplied(ty, supplied) => Ok(self.new_variable(name, ty, Home::Supplied(supplied))),
@@ -226,9 +256,14 @@ impl Checker<'_> {
 
     /// Adds what the host declares unasked, and takes a lone unknown `vec2` varying for the texture coordinates.
     pub(super) fn complete_interface(&mut self) {
-        for text in host::always_declared(self.dialect) {
-            let symbol = self.context.intern(text);
-            self.implicit(Name { symbol, span: Span::default() });
+        host::always_declared(self.dialect).for_each(|name| self.declare_implicit(name));
+        self.setup.wires.iter().for_each(|wire| self.declare_implicit(&wire.sampler));
+        if self.dialect == Dialect::Shadertoy && self.setup.drawn != Drawn::Shown {
+            self.declare_implicit(host::PREVIOUS);
+        }
+        // There, such a varying comes from a vertex shader that is missing.
+        if self.dialect == Dialect::Isf {
+            return;
         }
         let mut candidates = self.unknown_varyings.iter().filter(|&&variable| self.module[variable].ty == Type::VEC2);
         if let (Some(&lone), None) = (candidates.next(), candidates.next()) {

@@ -143,7 +143,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn refuse_in_vertex_shader(&mut self, span: Span, what: &str) -> Outcome<()> {
-        if self.module.stage == Stage::Fragment {
+        if self.module.stage == Stage::Fragment || self.is_in_library {
             return Ok(());
         }
         self.fail(Note::error(span, format!("a vertex shader cannot use {what}")))

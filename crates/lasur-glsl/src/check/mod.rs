@@ -18,6 +18,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::context::{Context, Note, Outcome, Reported, Symbol};
 use crate::parse::ast::{self, Ast, Name};
+use crate::setup::{Drawn, Setup};
 use crate::source::Span;
 use crate::tree::{Entry, FunctionId, Module, VariableId};
 use crate::types::Type;
@@ -39,6 +40,7 @@ struct Checker<'a> {
     items: &'a [ast::Statement],
     dialect: Dialect,
     options: Options<'a>,
+    setup: &'a Setup,
     module: Module,
     variables: Scopes<Outcome<VariableId>>,
     structs: Scopes<Outcome<Type>>,
@@ -67,19 +69,21 @@ impl AsMut<Context> for Checker<'_> {
     }
 }
 
-/// Checks the host's `library`, then the `items` of the shader in `file`.
+/// Checks the host's `library`, then the `items` of the shader in `file`. `options` have its dialect and its stage.
 pub fn check(
     context: &mut Context,
     ast: &Ast,
     library: &[ast::Statement],
     items: &[ast::Statement],
-    dialect: Dialect,
     options: Options<'_>,
+    setup: &Setup,
     file: &str,
 ) -> Outcome<(Module, Entry)> {
     let varyings = options.vertex.iter().flat_map(|vertex| &vertex.varyings);
     let module = Module {
+        dialect: options.dialect,
         stage: options.stage.unwrap_or_default(),
+        draws_cube: setup.drawn == Drawn::Cube,
         is_on_mesh: options.vertex.is_some(),
         varying_words: varyings
             .flat_map(|varying| std::iter::repeat_n((varying.shape.scalar, varying.flat), varying.shape.components()))
@@ -90,8 +94,9 @@ pub fn check(
         context,
         ast,
         items,
-        dialect,
+        dialect: options.dialect.unwrap_or(Dialect::Plain),
         options,
+        setup,
         module,
         variables: Scopes::default(),
         structs: Scopes::default(),
@@ -110,6 +115,7 @@ pub fn check(
     if options.mix {
         checker.declare_mix();
     }
+    setup.names.iter().for_each(|(name, _)| checker.declare_implicit(name));
     checker.statements(library, &mut Vec::new());
     checker.is_in_library = false;
     checker.scoped(|checker| checker.statements(items, &mut Vec::new()));

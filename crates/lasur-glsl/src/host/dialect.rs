@@ -14,7 +14,7 @@ use crate::parse::ast::{Ast, Statement, Storage};
 pub enum Dialect {
     /// A `main` for WebGL, or for a `custom()` filter.
     Plain,
-    /// Shadertoy's Image pass.
+    /// Shadertoy.
     Shadertoy,
     /// A transition between two pictures.
     #[strum(to_string = "gl-transitions", serialize = "transition")]
@@ -31,6 +31,8 @@ pub enum Dialect {
     /// A curtains.js plane.
     #[strum(to_string = "curtains", serialize = "curtainsjs")]
     Curtains,
+    /// The Interactive Shader Format.
+    Isf,
 }
 
 impl Dialect {
@@ -109,6 +111,11 @@ impl<'a> Survey<'a> {
         self.has(&self.ast.used, name)
     }
 
+    /// Whether the text has `word` anywhere.
+    pub fn mentions(&self, word: &str) -> bool {
+        self.context.mentioned(word).is_some()
+    }
+
     /// Whether the shader uses `name` and declares it nowhere.
     fn lacks(&self, name: &str) -> bool {
         self.uses(name) && !self.has(&self.ast.declared, name) && !self.has(&self.functions, name)
@@ -156,7 +163,11 @@ impl<'a> Survey<'a> {
             ["iResolution", "iTime", "iGlobalTime", "iMouse", "iFrame", "iChannel0", "iChannel1"];
         let has_other_entry = self.has_main_image || self.has(&self.functions, "main");
         let reads_transition_inputs = self.lacks("getFromColor") || self.lacks("getToColor");
-        if reads_transition_inputs || (self.has(&self.functions, "transition") && !has_other_entry) {
+        let isf_names =
+            ["RENDERSIZE", "isf_FragNormCoord", "vv_FragNormCoord"].iter().chain(&super::library::ISF_FUNCTIONS[..5]);
+        if isf_names.into_iter().any(|name| self.lacks(name)) {
+            Dialect::Isf
+        } else if reads_transition_inputs || (self.has(&self.functions, "transition") && !has_other_entry) {
             Dialect::GlTransitions
         } else if self.has_main_image {
             Dialect::Shadertoy
@@ -193,7 +204,9 @@ impl<'a> Survey<'a> {
                 "backbuffer0",
                 "backbuffer1",
             ]);
-        let has_twigl_name = self.expects(&["frame", "sound"]) || self.uses("outColor") || self.uses("outColor0");
+        let has_twigl_name = self.expects(&["frame", "sound", "backbuffer0", "backbuffer1"])
+            || self.uses("outColor")
+            || self.uses("outColor0");
         if is_geeker || is_geek || (has_template && has_twigl_name) {
             Some(Dialect::Twigl)
         } else {

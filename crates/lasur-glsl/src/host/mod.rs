@@ -1,15 +1,21 @@
-//! What each host gives a shader: names, values and helper functions.
+//! What each host gives a shader: names, values, textures and helper functions.
 
+mod adapter;
 mod dialect;
+mod input;
 mod library;
 mod mesh;
 mod names;
+mod stock;
 mod values;
 
+pub use adapter::{Adaptation, Adapter};
 pub use dialect::{Dialect, Survey, UnknownDialect, is_bare_main};
-pub use library::{library_for, parse_library};
+pub use input::choose_input;
+pub use library::{ISF_VERTEX_FUNCTIONS, library_for, parse_library};
 pub use mesh::{MIX_NAMES, attribute, attribute_names, css_uniform_type};
 pub use names::{
-    ELEMENT, Implicit, always_declared, bind_uniforms, implicit, implicit_names, is_input_name, new_sampler, varying,
+    ELEMENT, FACTS, HIDDEN, Implicit, PREVIOUS, always_declared, implicit, implicit_names, new_sampler, varying,
 };
-pub use values::{Frame, HostValue};
+pub use stock::Stock;
+pub use values::{Bound, Frame, HostValue};

@@ -5,9 +5,9 @@ use lasur_ir::{Filter, Wrap};
 use rustc_hash::FxHashMap;
 
 use super::mesh;
-use crate::tree::Supplied;
+use crate::tree::{Supplied, VertexValue};
 use crate::types::{Scalar, Type};
-use crate::{DefaultValue, DefaultWrap, Dialect, HostValue, Role, Sampler, Stage, Uniform};
+use crate::{DefaultValue, DefaultWrap, Dialect, HostValue, Reading, Role, Sampler, SamplerKind, Stage, Uniform};
 
 /// What a name stands for when the shader does not declare it.
 #[derive(Clone, Copy)]
@@ -15,15 +15,21 @@ pub enum Implicit {
     /// A uniform, which is an array if it has a length.
     Uniform(Type, Option<u32>),
     Supplied(Type, Supplied),
-    /// A colour output, which is an array if it has a length.
-    Output(Option<u32>),
+    /// A colour output, which is an array if it has a length, and its location.
+    Output(Option<u32>, u32),
     /// A variable that nothing reads once the shader ends.
     Scratch(Type),
     Constant(Scalar, f64),
 }
 
+/// How the names start that only the host's own code uses.
+pub const HIDDEN: &str = "lasur_";
 /// The sampler that always holds the element.
 pub const ELEMENT: &str = "lasur_Element";
+/// The sampler from which a discarded pixel gets what its buffer had before.
+pub const PREVIOUS: &str = "lasur_Previous";
+/// What follows a sampler's name, after [`HIDDEN`], in that of the uniform which tells how to read it as an atlas.
+pub const FACTS: &str = "_facts";
 
 const DRAW_BUFFERS: u32 = 4;
 
@@ -42,11 +48,11 @@ pub(super) type Names = &'static [(&'static [&'static str], Implicit)];
 
 const FRAGMENT: Names = &[
     (&["gl_FragCoord"], FRAG_COORD),
-    (&["gl_FragColor"], Implicit::Output(None)),
-    (&["gl_FragData"], Implicit::Output(Some(DRAW_BUFFERS))),
+    (&["gl_FragColor"], Implicit::Output(None, 0)),
+    (&["gl_FragData"], Implicit::Output(Some(DRAW_BUFFERS), 0)),
     (&["gl_FragDepth", "gl_FragDepthEXT"], Implicit::Scratch(Type::FLOAT)),
     (&["gl_FrontFacing"], Implicit::Supplied(Type::BOOL, Supplied::FrontFacing)),
-    (&["gl_PointCoord"], UV),
+    (&["gl_PointCoord", "lasur_Uv"], UV),
 ];
 
 const GLSL: Names = &[
@@ -60,7 +66,7 @@ const GLSL: Names = &[
     (&["gl_MaxProgramTexelOffset"], limit(7)),
     // For the library.
     (&["lasur_OutputSize"], Implicit::Supplied(Type::VEC2, Supplied::OutputSize)),
-    (&[ELEMENT], uniform(Type::SAMPLER_2D)),
+    (&[ELEMENT, PREVIOUS], uniform(Type::SAMPLER_2D)),
 ];
 
 const SHADERTOY: Names = &[
@@ -81,8 +87,20 @@ const TWIGL: Names = &[
     (&["t", "f", "s"], uniform(Type::FLOAT)),
     (&["b", "b0", "b1"], uniform(Type::SAMPLER_2D)),
     (&["FC"], FRAG_COORD),
-    (&["o", "o0", "o1"], Implicit::Output(None)),
+    (&["o", "o0"], Implicit::Output(None, 0)),
+    (&["o1"], Implicit::Output(None, 1)),
 ];
+
+const ISF: Names = &[
+    (&["RENDERSIZE"], uniform(Type::VEC2)),
+    (&["TIME", "TIMEDELTA"], uniform(Type::FLOAT)),
+    (&["FRAMEINDEX"], uniform(Type::INT)),
+    (&["DATE"], uniform(Type::VEC4)),
+    (&["PASSINDEX"], limit(0)),
+];
+const ISF_COORDINATES: &[&str] = &["isf_FragNormCoord", "vv_FragNormCoord"];
+const ISF_FRAGMENT: Names = &[(ISF_COORDINATES, UV), (&["isf_FragColor"], Implicit::Output(None, 0))];
+const ISF_VERTEX: Names = &[(ISF_COORDINATES, Implicit::Supplied(Type::VEC2, Supplied::Vertex(VertexValue::TexCoord)))];
 
 /// Names that are too particular to be a mistake.
 const USUAL_UV: Names = &[(&["vUV", "vUv", "v_texcoord", "v_texCoord", "_uv"], UV)];
@@ -100,9 +118,11 @@ const DOUBTFUL_UV: Names = &[(&["uv"], UV)];
 fn tables(dialect: Dialect, stage: Stage) -> &'static [Names] {
     match (stage, dialect) {
         (Stage::Vertex, Dialect::Three) => &[mesh::VERTEX, GLSL, mesh::THREE_VERTEX, mesh::THREE, USUAL, DOUBTFUL],
+        (Stage::Vertex, Dialect::Isf) => &[mesh::VERTEX, GLSL, ISF, ISF_VERTEX],
         (Stage::Vertex, _) => &[mesh::VERTEX, GLSL, SHADERTOY, USUAL, DOUBTFUL],
         (_, Dialect::Shadertoy) => &[FRAGMENT, GLSL, SHADERTOY, USUAL_UV, USUAL],
         (_, Dialect::GlTransitions) => &[FRAGMENT, GLSL, TRANSITIONS, USUAL_UV, USUAL],
+        (_, Dialect::Isf) => &[FRAGMENT, GLSL, ISF, ISF_FRAGMENT, USUAL_UV, USUAL],
         (_, Dialect::Twigl) => &[FRAGMENT, GLSL, TWIGL],
         _ => &[FRAGMENT, GLSL, SHADERTOY, mesh::THREE, USUAL_UV, USUAL, DOUBTFUL_UV, DOUBTFUL],
     }
@@ -121,7 +141,7 @@ fn names_in(tables: &'static [Names]) -> impl Iterator<Item = &'static str> {
 
 /// The undeclared names that are worth suggesting.
 pub fn implicit_names(dialect: Dialect, stage: Stage) -> impl Iterator<Item = &'static str> {
-    names_in(tables(dialect, stage)).filter(|name| !name.starts_with("lasur_"))
+    names_in(tables(dialect, stage)).filter(|name| !name.starts_with(HIDDEN))
 }
 
 /// The uniforms that a host declares whether they are used or not, so that they can always be set.
@@ -129,6 +149,7 @@ pub fn always_declared(dialect: Dialect) -> impl Iterator<Item = &'static str> {
     names_in(match dialect {
         Dialect::Shadertoy => &[SHADERTOY],
         Dialect::GlTransitions => &[TRANSITIONS],
+        Dialect::Isf => &[ISF],
         _ => &[],
     })
 }
@@ -149,7 +170,7 @@ pub fn varying(name: &str) -> Supplied {
     }
 }
 
-pub fn is_input_name(name: &str) -> bool {
+pub(super) fn is_input_name(name: &str) -> bool {
     matches!(
         name,
         "s_texture"
@@ -168,14 +189,10 @@ pub fn is_input_name(name: &str) -> bool {
 }
 
 /// A sampler as `dialect`'s host sets it up.
-pub fn new_sampler(dialect: Dialect, name: String, location: Option<Location>) -> Sampler {
-    let family = name.trim_end_matches(|character: char| character.is_ascii_digit());
-    let is_feedback = matches!(family, "backbuffer" | "u_buffer" | "u_doubleBuffer")
-        || matches!((dialect, family), (Dialect::Twigl, "b") | (Dialect::GlslSandbox, "bb"));
+pub fn new_sampler(dialect: Dialect, name: String, kind: SamplerKind, location: Option<Location>) -> Sampler {
     let clamp = DefaultWrap::Always(Wrap::Clamp);
     let (wrap, filter) = match dialect {
-        _ if name == ELEMENT => (clamp, Filter::LINEAR),
-        _ if is_feedback => (clamp, Filter::NEAREST),
+        _ if name.starts_with(HIDDEN) => (clamp, Filter::LINEAR),
         Dialect::Shadertoy => (DefaultWrap::Always(Wrap::Repeat), Filter::MIPMAP),
         Dialect::GlslViewer => (DefaultWrap::RepeatPowersOfTwo, Filter::LINEAR),
         _ => (clamp, Filter::LINEAR),
@@ -183,11 +200,24 @@ pub fn new_sampler(dialect: Dialect, name: String, location: Option<Location>) -
     let premultiplied = name == ELEMENT
         || matches!(dialect, Dialect::Plain | Dialect::GlTransitions | Dialect::Three | Dialect::Curtains);
     let is_content = name == "u_contentTexture";
-    Sampler { name, is_read: false, is_input: false, is_content, is_feedback, wrap, filter, premultiplied, location }
+    let (feed, reading) = (None, Reading::default());
+    Sampler {
+        name,
+        kind,
+        is_read: false,
+        is_input: false,
+        is_content,
+        feed,
+        reading,
+        wrap,
+        filter,
+        premultiplied,
+        location,
+    }
 }
 
 /// Gives the uniforms that have a host's name, and a type to match, that host's value as their default.
-pub fn bind_uniforms(uniforms: &mut [Uniform], samplers: &[Sampler], dialect: Dialect, role: Role) {
+pub(super) fn bind_uniforms(uniforms: &mut [Uniform], samplers: &[Sampler], dialect: Dialect, role: Role) {
     let indices: FxHashMap<_, _> =
         samplers.iter().enumerate().map(|(index, sampler)| (&sampler.name[..], index)).collect();
     let input = samplers.iter().position(|sampler| sampler.is_input && sampler.is_read);
@@ -196,9 +226,10 @@ pub fn bind_uniforms(uniforms: &mut [Uniform], samplers: &[Sampler], dialect: Di
         // Where the host would not set this name, the author's default is what the shader runs with.
         let is_transitions_own = matches!(&uniform.name[..], "progress" | "ratio");
         let keeps_default = matches!(uniform.default, Some(DefaultValue::Value(_)))
-            && is_transitions_own != (dialect == Dialect::GlTransitions);
-        let size = sized_sampler(&uniform.name).and_then(|name| indices.get(&name[..])).copied();
-        let value = size.map(HostValue::SamplerSize).or_else(|| host_value(&uniform.name, dialect, input_size));
+            && (dialect == Dialect::Isf || is_transitions_own != (dialect == Dialect::GlTransitions));
+        let described =
+            described_sampler(&uniform.name).and_then(|(name, value)| Some(value(*indices.get(&name[..])?)));
+        let value = described.or_else(|| host_value(&uniform.name, dialect, input_size));
         let value = mesh::value(&uniform.name, dialect).filter(|_| role == Role::Filter).or(value);
         if let Some(value) = value.filter(|value| value.fits(uniform.shape) && !keeps_default) {
             uniform.default = Some(DefaultValue::Host(value));
@@ -206,20 +237,31 @@ pub fn bind_uniforms(uniforms: &mut [Uniform], samplers: &[Sampler], dialect: Di
     }
 }
 
-/// The sampler whose size a uniform of this name would hold.
-fn sized_sampler(name: &str) -> Option<String> {
-    if let Some(index) = name.strip_prefix("iChannelResolution[") {
-        return Some(format!("iChannel{}", index.trim_end_matches(']')));
+/// The sampler that a uniform of this name would tell of, and what it would hold.
+fn described_sampler(name: &str) -> Option<(String, fn(usize) -> HostValue)> {
+    let between = |prefix, suffix| Some(name.strip_prefix(prefix)?.strip_suffix(suffix)?.to_owned());
+    if let Some(index) = between("iChannelResolution[", "]") {
+        return Some((format!("iChannel{index}"), HostValue::SamplerSize));
     }
-    ["Resolution", "Size", "_resolution", "_size"]
-        .into_iter()
-        .find_map(|suffix| name.strip_suffix(suffix))
-        .map(str::to_owned)
+    let forms: [(_, _, fn(_) -> _); 7] = [
+        (HIDDEN, FACTS, HostValue::SamplerFacts),
+        ("_", "_imgRect", HostValue::SamplerBox),
+        ("_", "_imgSize", HostValue::SamplerSize),
+        ("", "Resolution", HostValue::SamplerSize),
+        ("", "Size", HostValue::SamplerSize),
+        ("", "_resolution", HostValue::SamplerSize),
+        ("", "_size", HostValue::SamplerSize),
+    ];
+    forms.into_iter().find_map(|(prefix, suffix, value)| Some((between(prefix, suffix)?, value)))
 }
 
 fn host_value(name: &str, dialect: Dialect, input_size: HostValue) -> Option<HostValue> {
     let mouse_fraction = HostValue::MouseFraction { starts_centred: dialect != Dialect::Twigl };
     Some(match (dialect, name) {
+        (Dialect::Isf, "RENDERSIZE") => HostValue::Resolution,
+        (Dialect::Isf, "TIMEDELTA") => HostValue::TimeSinceFrame,
+        (Dialect::Isf, "FRAMEINDEX") => HostValue::FrameNumber,
+        (Dialect::Isf, "DATE") => HostValue::Date { first_month: 1 },
         (Dialect::Twigl, "r") => HostValue::Resolution,
         (Dialect::Twigl, "t") => HostValue::Time,
         (Dialect::Twigl, "f") => HostValue::FrameNumber,
@@ -236,7 +278,7 @@ fn host_value(name: &str, dialect: Dialect, input_size: HostValue) -> Option<Hos
             "frame" => HostValue::FrameNumber,
             "framerate" if name == "iFrameRate" => HostValue::FrameRate,
             "samplerate" if name == "iSampleRate" => HostValue::SampleRate,
-            "date" => HostValue::Date,
+            "date" => HostValue::Date { first_month: 0 },
             "resolution" | "surfaceresolution" => HostValue::Resolution,
             "textureresolution" | "texturesize" | "imageresolution" => input_size,
             "mouse" => HostValue::Mouse,

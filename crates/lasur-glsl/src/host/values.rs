@@ -1,6 +1,7 @@
 //! The values that a host computes for each frame.
 
 use chrono::Datelike;
+use lasur_ir::{Filter, Interpolation, Wrap};
 
 use crate::{Scalar, Shape};
 
@@ -19,16 +20,36 @@ pub struct Frame<'a> {
     pub progress: f64,
     /// The pointer as Shadertoy's `iMouse` has it, in pixels and the shader's own axes. `None` before any use.
     pub mouse: Option<[f32; 4]>,
-    /// The width and height of each of [`Shader::samplers`](crate::Shader::samplers). A missing one counts as 0 by 0.
-    pub sampler_sizes: &'a [[u32; 2]],
+    /// What each of [`Shader::samplers`](crate::Shader::samplers) reads. A missing one counts as 0 by 0.
+    pub textures: &'a [Bound],
     /// The mesh's columns and rows of tiles.
     pub mesh: [u32; 2],
+}
+
+/// The texture that a sampler reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bound {
+    /// Its width and height, or those of one face or slice.
+    pub size: [u32; 2],
+    /// A volume's slices.
+    pub slices: Option<u32>,
+    /// What lies beyond its top and its last slice.
+    pub wrap: Wrap,
+    /// Between texels and levels.
+    pub filter: Filter,
+}
+
+impl Bound {
+    /// A clamped picture with a linear filter.
+    pub fn flat(size: [u32; 2]) -> Self {
+        Self { size, slices: None, wrap: Wrap::Clamp, filter: Filter::LINEAR }
+    }
 }
 
 impl Frame<'_> {
     /// The frame at time 0 of 30 a second, with no pointer, no textures and a mesh of one tile.
     pub fn first(size: [u32; 2]) -> Self {
-        Self { size, time: 0.0, number: 0, fps: 30.0, progress: 0.0, mouse: None, sampler_sizes: &[], mesh: [1, 1] }
+        Self { size, time: 0.0, number: 0, fps: 30.0, progress: 0.0, mouse: None, textures: &[], mesh: [1, 1] }
     }
 }
 
@@ -39,12 +60,17 @@ pub enum HostValue {
     Time,
     /// Seconds from one frame to the next.
     TimeDelta,
+    /// The same, but 0 in the first frame.
+    TimeSinceFrame,
     /// The frame's number.
     FrameNumber,
     /// Frames in a second.
     FrameRate,
-    /// Year, month from 0, day from 1 and seconds of the day, at 2000-01-01 plus the time.
-    Date,
+    /// Year, month, day from 1 and seconds of the day, at 2000-01-01 plus the time.
+    Date {
+        /// January's number.
+        first_month: u32,
+    },
     /// A transition's progress.
     Progress,
     /// The output's width and height, then 1.
@@ -58,8 +84,12 @@ pub enum HostValue {
         /// Whether it rests in the middle before any use, and not at 0.
         starts_centred: bool,
     },
-    /// The width and height of the sampler of this index, then 1.
+    /// The width and height of the sampler of this index, then its slices or 1.
     SamplerSize(usize),
+    /// Two zeros, then that width and height.
+    SamplerBox(usize),
+    /// What the library must know to read that sampler as a cube map or a volume.
+    SamplerFacts(usize),
     /// 44,100 sound samples in a second.
     SampleRate,
     /// The loudness of sound, of which there is none.
@@ -92,19 +122,21 @@ const NEAR: f64 = 0.125;
 impl HostValue {
     /// Whether it differs between the frames of one job.
     pub fn depends_on_time(self) -> bool {
-        matches!(self, Self::Time | Self::FrameNumber | Self::Date | Self::Progress)
+        matches!(self, Self::Time | Self::TimeSinceFrame | Self::FrameNumber | Self::Date { .. } | Self::Progress)
     }
 
     /// The words of a uniform of type `shape` in `frame`.
     pub fn words(self, shape: Shape, frame: &Frame<'_>) -> Vec<u32> {
         let [width, height] = frame.size.map(f64::from);
         let mouse = frame.mouse.unwrap_or_default().map(f64::from);
+        let texture = |index: usize| frame.textures.get(index).copied().unwrap_or(Bound::flat([0; 2]));
         let numbers: &[f64] = match self {
             Self::Time => &[frame.time],
-            Self::TimeDelta => &[1.0 / frame.fps],
+            Self::TimeSinceFrame if frame.number == 0 => &[],
+            Self::TimeDelta | Self::TimeSinceFrame => &[1.0 / frame.fps],
             Self::FrameNumber => &[frame.number as f64],
             Self::FrameRate => &[frame.fps],
-            Self::Date => &date(frame.time),
+            Self::Date { first_month } => &date(frame.time, first_month),
             Self::Progress => &[frame.progress],
             Self::Resolution => &[width, height, 1.0],
             Self::Ratio => &[width / height, 1.0],
@@ -112,8 +144,15 @@ impl HostValue {
             Self::MouseFraction { starts_centred: true } if frame.mouse.is_none() => &[0.5, 0.5],
             Self::MouseFraction { .. } => &[mouse[0] / width, mouse[1] / height],
             Self::SamplerSize(index) => {
-                let [width, height] = frame.sampler_sizes.get(index).copied().unwrap_or_default();
-                &[width.into(), height.into(), 1.0]
+                let Bound { size: [width, height], slices, .. } = texture(index);
+                &[width, height, slices.unwrap_or(1)].map(f64::from)
+            }
+            Self::SamplerBox(index) => &[0, 0, texture(index).size[0], texture(index).size[1]].map(f64::from),
+            Self::SamplerFacts(index) => {
+                let Bound { size: [side, _], slices, wrap, filter } = texture(index);
+                let last_level = filter.levels.and(side.checked_ilog2()).unwrap_or(0);
+                &[slices.unwrap_or(0), last_level, wrap as u32, (filter.texels == Interpolation::Linear).into()]
+                    .map(f64::from)
             }
             Self::SampleRate => &[44_100.0],
             Self::Silence => &[],
@@ -139,7 +178,7 @@ impl HostValue {
             }
             Self::TileSize | Self::MeshSize => 2..=2,
             Self::CameraPosition => 3..=3,
-            Self::Date | Self::MeshBox => 4..=4,
+            Self::Date { .. } | Self::MeshBox | Self::SamplerBox(_) | Self::SamplerFacts(_) => 4..=4,
             Self::Resolution | Self::Mouse | Self::MouseFraction { .. } | Self::SamplerSize(_) => 2..=4,
             Self::Ratio => 1..=2,
             _ => 1..=1,
@@ -153,10 +192,10 @@ fn matrix([x, y, z, w]: [f64; 4], w_to_z: f64, z_to_w: f64) -> [f64; 16] {
     [x, 0.0, 0.0, 0.0, 0.0, y, 0.0, 0.0, 0.0, 0.0, z, z_to_w, 0.0, 0.0, w_to_z, w]
 }
 
-fn date(time: f64) -> [f64; 4] {
+fn date(time: f64, first_month: u32) -> [f64; 4] {
     const DAY: f64 = 86_400.0;
     let start = chrono::NaiveDate::from_ymd_opt(2000, 1, 1).unwrap_or_default();
     let passed = chrono::TimeDelta::try_days(time.div_euclid(DAY) as i64);
     let day = passed.and_then(|passed| start.checked_add_signed(passed)).unwrap_or(start);
-    [day.year().into(), day.month0().into(), day.day().into(), time.rem_euclid(DAY)]
+    [day.year().into(), (day.month0() + first_month).into(), day.day().into(), time.rem_euclid(DAY)]
 }

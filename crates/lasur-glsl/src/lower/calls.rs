@@ -6,13 +6,13 @@ use smallvec::SmallVec;
 use super::expressions::repeated;
 use super::places::Place;
 use super::{Lowering, Targets};
-use crate::Stage;
 use crate::builtins::{Build, Builtin, Lookup, Scalars};
 use crate::context::{Note, Outcome};
 use crate::limits::MAX_NESTING;
 use crate::source::Span;
 use crate::tree::{Definition, Direction, ExpressionId, FunctionId, HAS_EFFECTS, Kind, Statement, VariableId};
 use crate::types::{Scalar, Shape, Type};
+use crate::{Input, SamplerKind, Stage};
 
 /// The highest constant exponent for which `pow` multiplies.
 const MAX_MULTIPLIED_POWER: f32 = 8.0;
@@ -147,6 +147,8 @@ impl<'a> Lowering<'a> {
             Build::Op(Op::Compound(Compound::Atan)) if values.len() == 2 => each(&|x| b.op(Compound::Atan2, x)),
             Build::Op(op) => each(&|x| b.op(op, x)),
             Build::Each(build) => each(&|x| build(b, shape(arguments.len() - 1).scalar, x)),
+            // Only the library can ask for one there.
+            Build::Derivative(_) if module.stage == Stage::Vertex => self.zeros(ty)?,
             Build::Derivative(build) => each(&|x| build(b, x[0])),
             Build::Whole(build) => {
                 self.charge(shape(0).components().pow(2))?;
@@ -178,6 +180,9 @@ impl<'a> Lowering<'a> {
             Some(sampler) => self.samplers_named.get(&sampler).copied().into_iter().collect(),
             None => self.samplers_named.iter().copied().collect(),
         };
+        if let (Lookup::Facts, &[sampler]) = (lookup, &candidates[..]) {
+            self.require_solid(sampler)?;
+        }
         for sampler in candidates {
             self.charge(16)?;
             self.samplers_read.insert(sampler);
@@ -188,8 +193,26 @@ impl<'a> Lowering<'a> {
         Ok(result)
     }
 
-    pub(super) fn look_up(&self, lookup: Lookup, sampler: u32, arguments: &[Scalars]) -> Scalars {
+    /// Checks that a sampler can be read in three dimensions.
+    fn require_solid(&mut self, index: u32) -> Outcome<()> {
+        let sampler = &self.module.samplers[index as usize];
+        if self.module.open_samplers.contains(&index) {
+            self.solid_samplers.insert(index);
+        } else if sampler.kind == SamplerKind::Flat {
+            let site = self.calls.iter().rev().find(|&&call| self.context.sources.locate(call).file() != "<host>");
+            let note =
+                Note::error(site.copied(), format!("`{}` is a `sampler2D`, and is read with a `vec2`", sampler.name));
+            return Err(self.context.report(note.hint("a `vec3` reads a `samplerCube` or a `sampler3D`")));
+        }
+        Ok(())
+    }
+
+    pub(super) fn look_up(&mut self, lookup: Lookup, sampler: u32, arguments: &[Scalars]) -> Scalars {
         let b = self.b;
+        if lookup == Lookup::Facts {
+            let index = self.module.uniforms.len() + sampler as usize;
+            return (0..4).map(|component| self.input(Input::Uniform { index, component })).collect();
+        }
         let (point, rest) = (&arguments[0], &arguments[1..]);
         let is_offset = |argument: &&Scalars| argument.len() == 2 && b.type_of(argument[0]) == lasur_ir::Type::Int;
         let offset = rest.iter().find(is_offset).map_or([b.value(0); 2], |offset| [offset[0], offset[1]]);
@@ -203,7 +226,7 @@ impl<'a> Lowering<'a> {
                 // A vertex has no neighbours to take a level from.
                 if self.module.stage == Stage::Vertex { Lod::Level(bias) } else { Lod::Bias(bias) }
             }
-            Lookup::Level => Lod::Level(rest[0][0]),
+            Lookup::Level | Lookup::Facts => Lod::Level(rest[0][0]),
             Lookup::Gradient => Lod::Gradient([rest[0][0], rest[0][1], rest[1][0], rest[1][1]]),
         };
         let project = |at: usize| point[2..].last().map_or(point[at], |&divisor| b.div(point[at], divisor));

@@ -55,7 +55,7 @@ impl Lowering<'_> {
             Kind::Builtin(builtin, arguments) => self.builtin(builtin, ty, arguments),
             Kind::UnsupportedRead(sampler) => {
                 let note = Note::error(expression.span, format!("a `{sampler}` cannot be read"));
-                self.context.report(note.hint("only `sampler2D` textures are supported"));
+                self.context.report(note.hint("only `sampler2D`, `samplerCube` and `sampler3D` are supported"));
                 self.zeros(ty)
             }
             Kind::Literal(..) | Kind::Variable(_) | Kind::Index(..) | Kind::Member(..) | Kind::Swizzle(..) => {

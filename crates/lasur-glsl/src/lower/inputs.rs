@@ -5,7 +5,7 @@ use lasur_ir::{Axis, Rate, Value};
 use super::Lowering;
 use crate::tree::{Supplied, VertexValue};
 use crate::types::Scalar;
-use crate::{Attribute, Input};
+use crate::{Attribute, CUBE_SIDE, Input};
 
 const POSITIONS: [Input; 2] = [Input::X, Input::Y];
 const SIDES: [Input; 2] = [Input::Width, Input::Height];
@@ -19,7 +19,10 @@ impl Lowering<'_> {
                 Input::X if !module.is_on_mesh => (Scalar::Float, Rate::COLUMN),
                 Input::Y if !module.is_on_mesh => (Scalar::Float, Rate::ROW),
                 Input::Width | Input::Height | Input::MeshColumns | Input::MeshRows => (Scalar::Float, Rate::FRAME),
-                Input::Uniform { index, .. } => (module.uniforms[index].shape.scalar, Rate::FRAME),
+                // Past the last uniform come the samplers' facts.
+                Input::Uniform { index, .. } => {
+                    (module.uniforms.get(index).map_or(Scalar::Float, |uniform| uniform.shape.scalar), Rate::FRAME)
+                }
                 Input::Varying { word, .. } => (module.varying_words[word].0, Rate::PIXEL),
                 Input::Attribute(Attribute::Index) => (Scalar::Int, Rate::PIXEL),
                 Input::FrontFacing => (Scalar::Bool, Rate::PIXEL),
@@ -40,6 +43,9 @@ impl Lowering<'_> {
             (Supplied::FragCoord, 2) => b.value(0.5),
             (_, 2) => b.value(0.0),
             (_, 3..) => b.value(1.0),
+            (Supplied::FragCoord, 1) if self.module.draws_cube => {
+                b.sub(self.input(Input::Y), b.mul(self.cube_face(), CUBE_SIDE as f32))
+            }
             (Supplied::FragCoord, axis) => self.input(POSITIONS[axis]),
             (Supplied::OutputSize, axis) => self.input(SIDES[axis]),
             (Supplied::Uv | Supplied::Unknown, axis) if is_on_mesh => {
@@ -51,6 +57,11 @@ impl Lowering<'_> {
                 b.div(b.sub(self.surface_pixel(axis), b.mul(self.input(SIDES[axis]), 0.5)), self.input(Input::Height))
             }
         }
+    }
+
+    /// The number of the face that is being drawn.
+    pub(super) fn cube_face(&mut self) -> Value {
+        self.b.floor(self.b.mul(self.input(Input::Y), 1.0 / CUBE_SIDE as f32))
     }
 
     /// Where the pixel would be if the mesh were flat.

@@ -19,7 +19,7 @@ use crate::limits::{MAX_INLINED_DEPTH, MAX_STEPS, with_stack};
 use crate::source::Span;
 use crate::tree::{Entry, ExpressionId, Module, Supplied, VariableId};
 use crate::types::{Scalar, Type};
-use crate::{Input, Sampler, Stage};
+use crate::{CUBE_SIDE, Input, Stage, host};
 pub use expressions::is_matrix_product;
 use places::Place;
 
@@ -27,6 +27,8 @@ pub struct Lowered {
     pub program: Program,
     pub inputs: Vec<Input>,
     pub samplers_read: Vec<bool>,
+    /// The open samplers that are read in three dimensions.
+    pub solid_samplers: BTreeSet<u32>,
 }
 
 /// Where the jumps of the function that is being inlined go.
@@ -49,9 +51,11 @@ struct Lowering<'a> {
     /// The samplers that have been named so far, and so may be what a computed sampler is.
     samplers_named: BTreeSet<u32>,
     samplers_read: BTreeSet<u32>,
+    solid_samplers: BTreeSet<u32>,
     targets: Targets<'a>,
     outermost_loop: Option<Label>,
     discarded: Option<lasur_ir::Variable>,
+    may_discard: bool,
     /// The calls that are being inlined, outermost first.
     calls: Vec<Span>,
     depth: u32,
@@ -66,7 +70,8 @@ pub fn lower(context: &mut Context, module: &Module, entry: &Entry) -> Outcome<L
     lowering.globals()?;
     let mut outputs = lowering.entry(entry)?.into_vec();
     if module.stage == Stage::Fragment {
-        outputs.push(builder.get(discarded));
+        let is_dropped = lowering.restore_discarded(&mut outputs, builder.get(discarded));
+        outputs.push(is_dropped);
     }
     if let Entry::Mix(_, [_, matrix]) = *entry {
         outputs.extend(lowering.own_texel());
@@ -74,9 +79,9 @@ pub fn lower(context: &mut Context, module: &Module, entry: &Entry) -> Outcome<L
     }
     lowering.charge(0)?;
     lowering.context.require_no_errors()?;
-    let Lowering { inputs, samplers_read, .. } = lowering;
+    let Lowering { inputs, samplers_read, solid_samplers, .. } = lowering;
     let samplers_read = (0..module.samplers.len() as u32).map(|sampler| samplers_read.contains(&sampler)).collect();
-    Ok(Lowered { program: builder.finish(outputs), inputs, samplers_read })
+    Ok(Lowered { program: builder.finish(outputs), inputs, samplers_read, solid_samplers })
 }
 
 /// The words of a constant expression.
@@ -98,9 +103,11 @@ impl<'a> Lowering<'a> {
             bindings: FxHashMap::default(),
             samplers_named: BTreeSet::new(),
             samplers_read: BTreeSet::new(),
+            solid_samplers: BTreeSet::new(),
             targets: Targets::default(),
             outermost_loop: None,
             discarded: None,
+            may_discard: false,
             calls: Vec::new(),
             depth: 0,
         }
@@ -108,10 +115,10 @@ impl<'a> Lowering<'a> {
 
     /// Counts work that is about to be done, and stops once any limit is passed.
     fn charge(&mut self, steps: usize) -> Outcome<()> {
-        self.context.steps = self.context.steps.saturating_add(steps);
+        self.context.work.steps = self.context.work.steps.saturating_add(steps);
         let message = match self.b.exceeded() {
             Some(limit) => limit.to_string(),
-            None if self.context.steps <= MAX_STEPS => return Ok(()),
+            None if self.context.work.steps <= MAX_STEPS => return Ok(()),
             None => format!("the shader is too large: inlining its functions visits more than {MAX_STEPS} values"),
         };
         let note = Note::error(self.calls.first().copied(), message);
@@ -162,9 +169,26 @@ impl<'a> Lowering<'a> {
         smallvec![self.supplied(Supplied::Uv, 0), self.supplied(Supplied::Uv, 1)]
     }
 
+    fn sampler_named(&self, name: &str) -> Option<u32> {
+        self.module.samplers.iter().position(|sampler| sampler.name == name).map(|index| index as u32)
+    }
+
+    /// In a buffer that is never cleared, gives a discarded pixel its earlier colour. Tells whether it is still dropped.
+    fn restore_discarded(&mut self, colour: &mut [Value], is_discarded: Value) -> Value {
+        let Some(sampler) = self.sampler_named(host::PREVIOUS).filter(|_| self.may_discard) else {
+            return is_discarded;
+        };
+        self.samplers_read.insert(sampler);
+        let (b, place) = (self.b, [Input::X, Input::Y].map(|input| self.b.to_int(self.input(input))));
+        for (channel, earlier) in colour.iter_mut().zip(b.fetch(sampler, place, b.value(0))) {
+            *channel = b.select(is_discarded, earlier, *channel);
+        }
+        b.value(false)
+    }
+
     /// The element's colour, at coordinates that no varying can move.
     fn own_texel(&mut self) -> Scalars {
-        let sampler = self.module.samplers.iter().position(Sampler::is_hidden).expect("`mix()` declares it") as u32;
+        let sampler = self.sampler_named(host::ELEMENT).expect("`mix()` declares it");
         self.samplers_read.insert(sampler);
         let uv = self.uv();
         self.look_up(Lookup::Implicit, sampler, &[uv])
@@ -196,18 +220,25 @@ impl<'a> Lowering<'a> {
                 let parameter = self.definition(function)?.parameters[0];
                 Some(output.filter(|_| !self.module[parameter].is_written).unwrap_or(parameter))
             }
-            Entry::Main(function, output) => self.enter(function, []).map(|_| output)?,
+            Entry::Cube(function, ray) => {
+                let (b, face) = (self.b, self.cube_face());
+                let position: Scalars = (0..2).map(|axis| self.supplied(Supplied::FragCoord, axis)).collect();
+                let place = position.iter().map(|&along| b.mul(along, 1.0 / CUBE_SIDE as f32)).collect();
+                let (origin, direction) = (self.zeros(Type::VEC3)?, self.enter(ray, [smallvec![face], place])?);
+                self.enter(function, [colour.clone(), position, origin, direction])?;
+                Some(self.definition(function)?.parameters[0])
+            }
+            Entry::Main(function, output, _) => self.enter(function, []).map(|_| output)?,
             Entry::Mix(function, [colour, _]) => self.enter(function, []).map(|_| Some(colour))?,
             Entry::Vertex(function, position) => {
                 return self.enter(function, []).and_then(|_| self.vertex_outputs(position));
             }
         };
         let Some(output) = output else { return self.zeros(Type::VEC4) };
-        let ty = self.module[output].ty;
+        let (ty, element) = (self.module[output].ty, if let Entry::Main(.., element) = *entry { element } else { 0 });
         let mut values = self.final_value(output)?.into_iter();
         self.module.types.for_each_slot(ty, |slot| {
-            // Of an array of outputs, the first is shown.
-            if let Some(value) = values.next().filter(|_| slot.index == 0) {
+            if let Some(value) = values.next().filter(|_| slot.index == element) {
                 colour[slot.leaf] = scalar::convert(self.b, value, slot.scalar, Scalar::Float);
             }
         });

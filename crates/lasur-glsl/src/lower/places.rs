@@ -6,11 +6,11 @@ use lasur_ir::{Value, Variable};
 use smallvec::SmallVec;
 
 use super::Lowering;
-use crate::Input;
 use crate::builtins::Scalars;
 use crate::context::{Note, Outcome};
 use crate::tree::{ExpressionId, Home, Kind, Supplied, UniformScalar, VariableId};
 use crate::types::{Scalar, Slot, Type};
+use crate::{Dialect, Input};
 
 /// Scalars that never change. They are fetched one by one, so that only those that are used become inputs.
 #[derive(Clone)]
@@ -198,7 +198,11 @@ impl<'a> Lowering<'a> {
             Home::Supplied(Supplied::Unknown) => {
                 let message =
                     format!("nothing gives the varying `{}` a value", self.context.text(module[variable].name.symbol));
-                let hint = "with no vertex shader there are only texture coordinates, as in `varying vec2 vUV;`";
+                let hint = if module.dialect == Some(Dialect::Isf) {
+                    "an ISF shader's vertex shader lies beside it, under the same name with `.vs`"
+                } else {
+                    "with no vertex shader there are only texture coordinates, as in `varying vec2 vUV;`"
+                };
                 return Err(self.context.report(Note::error(module[mention].span, message).hint(hint)));
             }
             Home::Supplied(supplied) => Place::Fixed(Origin::Supplied(*supplied), 0),

@@ -42,6 +42,7 @@ impl Lowering<'_> {
                 }
             }
             Statement::Discard => {
+                self.may_discard = true;
                 self.discarded.inspect(|&discarded| self.b.set(discarded, true));
                 // The loop may count on `discard` to end it.
                 self.exit(self.outermost_loop);

@@ -93,7 +93,7 @@ impl Preprocessor<'_> {
     pub(super) fn expand_files(&mut self) -> Outcome<Vec<Token>> {
         let mut input = Input::default();
         input.continues_in_files = true;
-        let mut output = Vec::with_capacity(self.tokens_handled + 16);
+        let mut output = Vec::with_capacity(self.open_files.iter().map(|file| file.tokens.len()).sum::<usize>() + 16);
         self.expand(input, &mut output, 0)?;
         Ok(output)
     }

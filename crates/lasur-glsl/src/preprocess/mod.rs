@@ -2,6 +2,7 @@
 
 mod condition;
 mod macros;
+mod wiring;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -12,9 +13,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::context::{Context, Note, Outcome, Symbol};
 use crate::lexer::{Kind, Remark, Token, lex};
 use crate::limits::{MAX_NESTING, MAX_SOURCE_BYTES, MAX_TOKENS};
+use crate::setup::Setup;
 use crate::source::Span;
 use crate::{Dialect, Includes};
 use macros::Macro;
+pub use wiring::{filter_named, wrap_named};
 
 const DIRECTIVES: [&str; 14] = [
     "define",
@@ -66,6 +69,7 @@ struct Conditional {
 struct Preprocessor<'a> {
     context: &'a mut Context,
     includes: &'a mut dyn Includes,
+    setup: &'a mut Setup,
     open_files: Vec<OpenFile>,
     lexed: FxHashMap<String, Rc<[Token]>>,
     /// The files with `#pragma once`.
@@ -73,7 +77,6 @@ struct Preprocessor<'a> {
     macros: FxHashMap<Symbol, Rc<Macro>>,
     remarks: Vec<Remark>,
     source_bytes: usize,
-    tokens_handled: usize,
     /// The last token read from a file.
     latest: Span,
 }
@@ -84,26 +87,31 @@ impl AsMut<Context> for Preprocessor<'_> {
     }
 }
 
-/// Reads `source` and what it includes. `dialect` is the one asked for, if any.
+/// Reads `source` and what it includes. `dialect` is the one asked for, if any. `setup` gets the wires.
 pub fn preprocess(
     context: &mut Context,
     source: Arc<SourceText>,
     dialect: Option<Dialect>,
+    setup: &mut Setup,
     includes: &mut dyn Includes,
 ) -> Outcome<Preprocessed> {
     let mut preprocessor = Preprocessor {
         context,
         includes,
+        setup,
         open_files: Vec::new(),
         lexed: FxHashMap::default(),
         sealed: FxHashSet::default(),
         macros: FxHashMap::default(),
         remarks: Vec::new(),
         source_bytes: 0,
-        tokens_handled: 0,
         latest: Span::default(),
     };
     preprocessor.open(source, None)?;
+    if let Some(common) = preprocessor.setup.common.clone() {
+        preprocessor.sealed.insert(common.name.clone());
+        preprocessor.open(common, None)?;
+    }
     preprocessor.predefine(dialect);
     let tokens = preprocessor.expand_files()?;
     preprocessor.context.require_no_errors()?;
@@ -119,6 +127,10 @@ impl Preprocessor<'_> {
         if dialect == Some(Dialect::GlslViewer) {
             self.define_number("GLSLVIEWER", 200);
         }
+        if let Some(switch) = self.setup.switch.clone() {
+            self.define_number(&switch, 1);
+        }
+        let dialect = dialect.or(self.setup.dialect);
         // Shadertoy supplies the `#version` line itself.
         let is_shadertoy = dialect.map_or(self.context.mentioned("mainImage").is_some(), |d| d == Dialect::Shadertoy);
         self.define_number("__VERSION__", if is_shadertoy { 300 } else { 100 });
@@ -139,8 +151,8 @@ impl Preprocessor<'_> {
 
     /// Counts `tokens` against the limit.
     fn charge(&mut self, tokens: usize, span: Span) -> Outcome<()> {
-        self.tokens_handled += tokens;
-        if self.tokens_handled <= MAX_TOKENS {
+        self.context.work.tokens += tokens;
+        if self.context.work.tokens <= MAX_TOKENS {
             return Ok(());
         }
         let message = format!("macros and includes expand to more than {MAX_TOKENS} tokens");
@@ -158,7 +170,11 @@ impl Preprocessor<'_> {
             self.lexed.insert(source.name.clone(), lex(self.context, &source.text, base, &mut self.remarks).into());
         }
         let tokens = self.lexed[&source.name].clone();
-        self.charge(tokens.len(), directive.unwrap_or_default())?;
+        self.read_next(source, tokens, directive.unwrap_or_default())
+    }
+
+    fn read_next(&mut self, source: Arc<SourceText>, tokens: Rc<[Token]>, directive: Span) -> Outcome<()> {
+        self.charge(tokens.len(), directive)?;
         self.open_files.push(OpenFile {
             source,
             tokens,
@@ -222,12 +238,17 @@ impl Preprocessor<'_> {
             Some("version") => self.version(name, rest),
             Some("extension") => self.extension(name, rest),
             Some("line") => self.line(name, rest)?,
-            Some("pragma") => self.pragma(name, rest),
+            Some("pragma") => self.pragma(rest)?,
             Some(_) => {
                 let span = self.context.sources.join(name.span, rest.last().unwrap_or(name).span);
                 self.context.error(span, format!("#{}", self.context.sources.text(span)));
             }
-            None if text.starts_with("iChannel") => self.ignore_binding(name),
+            None if text.strip_prefix("iChannel").is_some_and(|number| number.parse::<u8>().is_ok()) => {
+                self.channel(name)?
+            }
+            None if text == "iUniform" => self.slider(name, rest)?,
+            // These ask for what is always there.
+            None if matches!(text, "iKeyboard" | "StrictCompatibility") => {}
             None => {
                 let note = Note::error(name.span, format!("`#{text}` is not a directive")).suggest(text, DIRECTIVES);
                 self.context.report(note);
@@ -335,20 +356,16 @@ impl Preprocessor<'_> {
         Ok(())
     }
 
-    fn pragma(&mut self, directive: &Token, rest: &[Token]) {
+    fn pragma(&mut self, rest: &[Token]) -> Outcome<()> {
         match rest.first().map(|token| self.context.text(token.text)) {
             Some("once") => {
                 let name = self.file().source.name.clone();
                 self.sealed.insert(name);
             }
-            Some("map") => self.ignore_binding(directive),
+            Some("map") => self.map(&rest[0])?,
             _ => {}
         }
-    }
-
-    fn ignore_binding(&mut self, directive: &Token) {
-        let note = Note::warning(directive.span, "a binding made inside the shader is ignored");
-        self.context.report(note.hint("give the sampler its image as a parameter"));
+        Ok(())
     }
 }
 

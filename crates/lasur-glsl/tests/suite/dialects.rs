@@ -56,7 +56,7 @@ fn a_dialect_can_be_named() {
     for &dialect in Dialect::ALL {
         assert_eq!(dialect.to_string().to_uppercase().parse(), Ok(dialect));
     }
-    let refusal = "`hlsl` is not a dialect; there are plain, shadertoy, gl-transitions, glslviewer, glslsandbox, twigl, three, curtains";
+    let refusal = "`hlsl` is not a dialect; there are plain, shadertoy, gl-transitions, glslviewer, glslsandbox, twigl, three, curtains, isf";
     assert_eq!("hlsl".parse::<Dialect>().unwrap_err().to_string(), refusal);
     let forced = shader_with(&main_with("", "t"), Options { dialect: Some(Dialect::Twigl), ..Options::default() });
     assert_eq!((run_at(&forced, [0, 0]).0, forced.alpha), ([2.0; 4], Alpha::Opaque));
@@ -153,9 +153,9 @@ fn the_input_is_named_or_alone() {
 #[test]
 fn viewer_and_sandbox() {
     let viewer = shader(&main_with("uniform sampler2D u_tex0, u_buffer1;", "texture2D(u_buffer1, vec2(0))"));
-    let [image, buffer] = &viewer.samplers[..] else { panic!("{:?}", viewer.samplers) };
+    let [image, _] = &viewer.samplers[..] else { panic!("{:?}", viewer.samplers) };
     assert_eq!([[64, 16], [3, 1]].map(|size| image.wrap.for_size(size)), [Wrap::Repeat, Wrap::Clamp]);
-    assert!(!image.premultiplied && !image.is_feedback && buffer.is_feedback && !buffer.is_input);
+    assert!(!image.premultiplied);
     let sandbox = main_with("uniform vec2 mouse; varying vec2 surfacePosition;", "surfacePosition, mouse");
     assert_eq!(colour(&sandbox), [-0.625, 0.125, 0.5, 0.5]);
 }

@@ -68,11 +68,13 @@ fn samplers_pass_through_parameters_structs_and_arrays() {
 
 #[test]
 fn other_samplers_fail_only_where_they_are_read() {
-    let globals = "uniform samplerCube sky; vec4 look() { return textureCube(sky, vec3(1)); }
+    let globals = "uniform sampler2DArray pages; vec4 look() { return texture(pages, vec3(1)); }
         float shade(sampler2DShadow map) { return texture(map, vec3(1)); }";
     assert!(shader(&program(globals, "", "1")).samplers.is_empty());
     assert_eq!(
         summary(attempt(&program(globals, "", "look()"))),
-        ["a.frag:2:47 a `samplerCube` cannot be read | only `sampler2D` textures are supported"]
+        [
+            "a.frag:2:52 a `sampler2DArray` cannot be read | only `sampler2D`, `samplerCube` and `sampler3D` are supported"
+        ]
     );
 }

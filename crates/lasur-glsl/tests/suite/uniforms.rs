@@ -1,6 +1,6 @@
 //! Uniforms, their defaults and the host's values.
 
-use lasur_glsl::{DefaultValue, Frame, HostValue, Scalar, Shader, Shape};
+use lasur_glsl::{Bound, DefaultValue, Frame, HostValue, Scalar, Shader, Shape};
 
 use crate::support::{default_words, frame, shader};
 
@@ -78,7 +78,12 @@ fn initialisers_give_defaults() {
 
 #[test]
 fn host_names_are_bound_by_type() {
-    let frame = Frame { mouse: Some([2.0, 3.0, 4.0, -5.0]), sampler_sizes: &[[30, 20], [64, 16]], fps: 4.0, ..frame() };
+    let frame = Frame {
+        mouse: Some([2.0, 3.0, 4.0, -5.0]),
+        textures: &[[30, 20], [64, 16]].map(Bound::flat),
+        fps: 4.0,
+        ..frame()
+    };
     let cases: &[(&str, Option<&[f64]>)] = &[
         ("float time", Some(&[2.0])),
         ("float uTime", Some(&[2.0])),
@@ -115,7 +120,7 @@ fn host_names_are_bound_by_type() {
 #[test]
 fn shadertoy_declares_all_its_names() {
     let shader = shader("void mainImage(out vec4 c, vec2 p) { c.x = iChannelResolution[1].x; }");
-    let frame = Frame { sampler_sizes: &[[1, 1], [5, 6]], ..frame() };
+    let frame = Frame { textures: &[[1, 1], [5, 6]].map(Bound::flat), ..frame() };
     assert_eq!(
         shader.samplers.iter().map(|it| &it.name).collect::<Vec<_>>(),
         ["iChannel0", "iChannel1", "iChannel2", "iChannel3"]
@@ -146,12 +151,13 @@ fn a_transition_keeps_its_own_defaults() {
 #[test]
 fn the_date_follows_the_calendar() {
     let date = |days: f64| {
-        let words = HostValue::Date.words(Shape::vector(Scalar::Float, 4), &Frame { time: days * 86_400.0, ..frame() });
+        let words = HostValue::Date { first_month: 0 }
+            .words(Shape::vector(Scalar::Float, 4), &Frame { time: days * 86_400.0, ..frame() });
         words.into_iter().map(f32::from_bits).collect::<Vec<_>>()
     };
     assert_eq!(date(59.5), [2000.0, 1.0, 29.0, 43_200.0]);
     assert_eq!(date(366.0), [2001.0, 0.0, 1.0, 0.0]);
     assert_eq!(date(-1.0), [1999.0, 11.0, 31.0, 0.0]);
     assert_eq!(date(1e30)[0], 2000.0);
-    assert!(HostValue::Date.depends_on_time() && !HostValue::TimeDelta.depends_on_time());
+    assert!(HostValue::Date { first_month: 0 }.depends_on_time() && !HostValue::TimeDelta.depends_on_time());
 }

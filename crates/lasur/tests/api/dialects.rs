@@ -89,18 +89,3 @@ fn a_shader_made_of_small_functions_of_a_point_runs() {
     let as_filter = render(Job { filter: ok(custom("custom(url(a.frag))", text)), ..Job::new(flag()) });
     assert_eq!([row(&as_filter, 0), row(&as_filter, 1)], [[GREEN, RED], [BLUE, BLUE]]);
 }
-
-#[test]
-fn feedback_is_refused_unless_it_is_given_an_image() {
-    let job = shader_job(
-        "uniform sampler2D backbuffer; void main() { gl_FragColor = texture2D(backbuffer, vec2(0)); }",
-        "1x1",
-    );
-    let expected = "`test.frag` reads an earlier frame or pass as `backbuffer`, which is not supported";
-    assert_eq!(message(&refusal(job.clone())), expected);
-    assert_eq!(pixel(job.set("backbuffer", flat(GREEN))), GREEN);
-    assert_eq!(
-        pixel(shader_job("uniform sampler2D backbuffer; void main() { gl_FragColor = vec4(1); }", "1x1")),
-        WHITE
-    );
-}

@@ -13,6 +13,7 @@ mod meshes;
 mod motion;
 mod options;
 mod output;
+mod passes;
 mod running;
 mod settings;
 mod spatial;
