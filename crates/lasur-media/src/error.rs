@@ -73,13 +73,16 @@ impl Fault {
         Self::new("the file has changed since it was opened")
     }
 
-    pub fn reading(self, format: InputFormat) -> Error {
-        let cause = match self {
+    pub fn cause(self) -> String {
+        match self {
             Self::Io(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => "the file is cut short".into(),
             Self::Io(error) => error.to_string(),
             Self::Other(cause) => cause,
-        };
-        Error::Decode { format, cause }
+        }
+    }
+
+    pub fn reading(self, format: InputFormat) -> Error {
+        Error::Decode { format, cause: self.cause() }
     }
 
     pub fn writing(self, format: Format) -> Error {

@@ -31,6 +31,7 @@ mod riff;
 mod sample;
 mod sniff;
 
+pub use colour::ColourTags;
 pub use decode::{AnimationDecoder, Encoded, Info, decode, probe};
 pub use encode::{AnimationEncoder, EncodeOptions, encode};
 pub use error::Error;

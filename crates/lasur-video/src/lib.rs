@@ -38,6 +38,7 @@ mod process;
 mod sniff;
 mod sound;
 mod source;
+mod still;
 mod time;
 mod worker;
 
@@ -46,5 +47,6 @@ pub use decode::{Decoder, Frame, Reading};
 pub use encode::{Codec, Container, Destination, Encoder, Encoding, Preset};
 pub use error::Error;
 pub use sniff::{HEAD_BYTES, Kind, sniff};
-pub use sound::{Mix, Music, Part, Sound};
+pub use sound::{Analyser, Mix, Music, Part, Sound};
+pub use still::{StillInfo, decode_still, probe_still};
 pub use worker::Cancel;

@@ -33,6 +33,7 @@ impl Format {
     pub const RAW: Self = clip("raw RGBA", "rawvideo");
     pub const Y4M: Self = clip("Y4M", "yuv4mpegpipe");
     pub const AVIF_SEQUENCE: Self = clip("AVIF", "mov");
+    pub const NUT: Self = clip("NUT", "nut");
     pub const TS: Self = clip("MPEG-TS", "mpegts");
     pub const M2TS: Self = clip("M2TS", "mpegts");
 
@@ -74,7 +75,7 @@ const MAGIC: &[(usize, &[u8], Format)] = &[
     (0, b"YUV4MPEG2 ", Format::Y4M),
     (0, b"\x06\x0e\x2b\x34\x02\x05\x01\x01\x0d\x01\x02", clip("MXF", "mxf")),
     (0, b"\x30\x26\xb2\x75\x8e\x66\xcf\x11", clip("ASF", "asf")),
-    (0, b"nut/multimedia container", clip("NUT", "nut")),
+    (0, b"nut/multimedia container", Format::NUT),
     (0, b"DKIF\0\0", clip("IVF", "ivf")),
     (0, b"\x1f\x07\x00", clip("DV", "dv")),
     (8, b"WAVE", sound("WAV", "wav")),

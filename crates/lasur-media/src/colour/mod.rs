@@ -1,6 +1,7 @@
 //! What a file says about its colours, and converting them to sRGB.
 
 mod shaper;
+mod tags;
 
 use std::sync::Arc;
 
@@ -13,6 +14,7 @@ use moxcms::{
 use crate::error::Fault;
 use crate::sample::{Sample, at_depth, for_each_block};
 use shaper::Shaper;
+pub use tags::ColourTags;
 
 /// What a file's colour channels are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -23,6 +23,7 @@ use crate::time::{ZERO, milliseconds, to_float};
 use crate::worker::{Results, Worker};
 use crate::{Cancel, Clip, Error, Video};
 use coded::Run;
+pub(crate) use shape::SCALER;
 use shape::Shape;
 
 /// A time that is written with a few decimals still finds the frame that it means.

@@ -1,5 +1,6 @@
 //! The sound that goes with a video.
 
+mod analyser;
 mod extract;
 mod feed;
 mod mix;
@@ -10,6 +11,7 @@ use crate::probe::Track;
 use crate::process::Children;
 use crate::time::{ZERO, milliseconds};
 use crate::{Clip, Error};
+pub use analyser::Analyser;
 use extract::Layout;
 pub(crate) use feed::Feed;
 pub use mix::{Mix, Music, Part};
