@@ -15,8 +15,8 @@ const LANES: usize = 16;
 /// Words that are blurred side by side.
 type Line = [u32; LANES];
 
-/// Makes `target` a blur of `source`, whose pixels are premultiplied.
-pub(crate) fn blur(
+/// Makes `target` a blur of `source`, whose pixels are premultiplied. With `ALPHA`, its colour is black.
+pub(crate) fn blur<const ALPHA: bool>(
     source: View<'_>,
     boxes: [Boxes; 2],
     edges: Edges,
@@ -42,7 +42,7 @@ pub(crate) fn blur(
         origin: source.origin[axis].into(),
         length: source.size[axis] as i64,
     });
-    let blur = Blur { source, axes, edges, size, control };
+    let blur = Blur::<ALPHA> { source, axes, edges, size, control };
     let fits = axes.iter().all(|axis| 255 * axis.weight() <= i64::from(i32::MAX));
     // Each slab starts its sums anew, so there are no more of them than threads.
     let slab = size[1].div_ceil(rayon::current_num_threads()).next_multiple_of(LANES);
@@ -174,10 +174,19 @@ impl<T: Copy, const WORDS: usize> Sums<T, WORDS> {
 
     /// Takes one step, and gives the blurred line.
     #[inline(always)]
-    fn step<S: Simd>(&mut self, simd: S, taps: [&Line; 6], scale: f64) -> Line
+    fn step<S: Simd, const ALPHA: bool>(&mut self, simd: S, taps: [&Line; 6], scale: f64) -> Line
     where
         T: Sum<S>,
     {
+        if ALPHA && WORDS == 1 {
+            let mut alphas = [i32x16::splat(simd, 0); 6];
+            for (alpha, line) in alphas.iter_mut().zip(taps) {
+                *alpha = (u32x16::load_array_ref(simd, line) >> 24).bitcast();
+            }
+            let [a, b, c, d, e, f] = alphas;
+            self.add(simd, 3, a + c - d - f + ((e - b) << 1));
+            return (self.0[3][2].mean(simd, scale) << 24).bitcast::<u32x16<S>>().to_array();
+        }
         // Every other channel at once, with room between them for the difference.
         let spaced = if WORDS == 1 { 0x00ff_00ff } else { 0xffff };
         for parity in 0..2 {
@@ -219,7 +228,7 @@ fn transpose<S: Simd>(simd: S, lines: &[Line; LANES], to: &mut [Line; LANES]) {
     }
 }
 
-struct Blur<'a> {
+struct Blur<'a, const ALPHA: bool> {
     source: View<'a>,
     axes: [Axis; 2],
     edges: Edges,
@@ -227,7 +236,7 @@ struct Blur<'a> {
     control: Control<'a>,
 }
 
-impl Blur<'_> {
+impl<const ALPHA: bool> Blur<'_, ALPHA> {
     #[inline(always)]
     fn slab<S: Simd, T: Sum<S>, const WORDS: usize>(
         &self,
@@ -263,7 +272,7 @@ impl Blur<'_> {
             for (&left, kept) in lefts.iter().zip(&mut sums) {
                 let (mut sums, mut lines) = (*kept, [[0; LANES]; LANES]);
                 for ([a, b, c, d, e, f], blurred) in taps.iter().zip(&mut lines) {
-                    *blurred = sums.step(
+                    *blurred = sums.step::<S, ALPHA>(
                         simd,
                         [line(a, left), line(b, left), line(c, left), line(d, left), line(e, left), line(f, left)],
                         scale,
@@ -316,7 +325,10 @@ impl Blur<'_> {
             for word in 0..WORDS {
                 let tap = |index: usize| &pixels[(taps[index] + 1) as usize][word];
                 lines[(x * WORDS + word) % LANES] =
-                    sums[word].step(simd, [tap(0), tap(1), tap(2), tap(3), tap(4), tap(5)], scale);
+                    sums[word].step::<S, ALPHA>(simd, [tap(0), tap(1), tap(2), tap(3), tap(4), tap(5)], scale);
+                if ALPHA && WORDS == 2 {
+                    lines[(x * WORDS + word) % LANES].iter_mut().for_each(|bits| *bits &= [0, 0xffff_0000][word]);
+                }
             }
             let end = (x + 1) * WORDS;
             if step >= first && (end.is_multiple_of(LANES) || x + 1 == self.size[0]) {

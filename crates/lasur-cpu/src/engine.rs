@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use lasur_graph::{Call, Graph, Image, MeshCalls, Node, Pass, Plan, Recipe, Rect, Store, Work, Yuv};
+use lasur_graph::{Call, Graph, Image, MeshCalls, Node, Pass, Plan, Recipe, Rect, Store, Window, Work, Yuv};
 
 use crate::blur::blur;
 use crate::layers::Textures;
 use crate::mesh::{Geometry, Raster};
+use crate::morphology::morphology;
 use crate::stack::stack;
 use crate::{Backend, Bound, Cancel, Canvas, Control, Error, Grid, Layers, Source, Staged, Target, Texture, View};
 
@@ -157,9 +158,15 @@ impl Engine {
                 let layers = Vec::from_iter(stores.iter().map(|(store, origin)| views(store, *origin, textures)[0]));
                 stack(&layers, pass.size.sides().map(|side| side as usize), layer.target(), control)
             }
-            Work::Blur { store, origin, boxes, edges } => {
+            Work::Window { store, origin, window, edges } => {
                 let size = pass.size.sides().map(|side| side as usize);
-                blur(views(store, *origin, textures)[0], *boxes, *edges, size, layer.target(), control)
+                let (source, target) = (views(store, *origin, textures)[0], layer.target());
+                match *window {
+                    Window::Blur(boxes) => blur::<false>(source, boxes, *edges, size, target, control),
+                    Window::AlphaBlur(boxes) => blur::<true>(source, boxes, *edges, size, target, control),
+                    Window::Least(radii) => morphology(source, radii, true, size, target, control),
+                    Window::Greatest(radii) => morphology(source, radii, false, size, target, control),
+                }
             }
             _ => self.run_pass(pass, textures, layer.canvas(), control),
         })

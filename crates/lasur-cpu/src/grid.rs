@@ -20,6 +20,9 @@ const BAND: usize = 8;
 const COLUMN_TABLE: usize = 1 << 17;
 const WIDEST_STRIP: usize = 8192;
 
+/// The fewest columns that are worth a call of their own to be read where they lie. A mesh's tile has fewer.
+const LEAST_IN_PLACE: usize = 2 * TILE_WIDTH;
+
 /// What a program is run over. Its column and row inputs get each cell's centre.
 #[derive(Clone, Copy)]
 pub struct Grid<'a> {
@@ -157,7 +160,15 @@ impl Strip<'_> {
                 let in_place = pixels.outputs == 1 && top + pixels.rows <= rows.end;
                 let whole = left..left + if in_place { columns.len() / pixels.lanes * pixels.lanes } else { 0 };
                 let rest = whole.end..columns.end;
-                self.groups(&whole, top, down, Target { words: &mut words[left..], stride: target.stride }, own)?;
+                for part in self.parts(&whole) {
+                    self.groups(
+                        &part,
+                        top,
+                        down,
+                        Target { words: &mut words[part.start..], stride: target.stride },
+                        own,
+                    )?;
+                }
 
                 let stride = rest.len().next_multiple_of(pixels.lanes) * pixels.outputs;
                 let mut outputs = std::mem::take(&mut own.outputs);
@@ -181,6 +192,19 @@ impl Strip<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Cuts some whole groups in three, so that in the middle as few sources as possible must be copied.
+    fn parts(&self, columns: &Range<usize>) -> [Range<usize>; 3] {
+        let (lanes, mut middle) = (self.bound.program.pixels.lanes, columns.clone());
+        for source in self.grid.sources {
+            let Source::Stored(view) = source else { continue };
+            let (covered, start) = (view.overlap(0, &middle).len(), middle.start.max(view.origin[0].max(0) as usize));
+            if covered >= LEAST_IN_PLACE {
+                middle = start.next_multiple_of(lanes)..(start + covered) / lanes * lanes;
+            }
+        }
+        [columns.start..middle.start, middle.clone(), middle.end..columns.end]
     }
 
     /// Runs the groups that cover some columns, from row `top`, which is `down` rows into its band.

@@ -7,6 +7,7 @@ mod engine;
 mod grid;
 mod layers;
 mod mesh;
+mod morphology;
 mod planes;
 mod portable;
 mod program;

@@ -1,4 +1,4 @@
-//! The shape of a blur.
+//! The shape of a blur, and of other windows.
 
 /// The greatest standard deviation, in pixels. A greater one counts as this.
 pub const MAX_DEVIATION: f32 = 20_000.0;
@@ -10,6 +10,30 @@ pub enum Edges {
     Transparent,
     /// The pixels at the edge of the picture's box, which it then stays within.
     Repeat,
+}
+
+/// What each pixel becomes of those around it. Each has a shape across and one down.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Window {
+    /// Their weighted mean.
+    Blur([Boxes; 2]),
+    /// The same of alpha alone, with black for a colour.
+    AlphaBlur([Boxes; 2]),
+    /// The least of each premultiplied channel within these radii.
+    Least([u32; 2]),
+    /// The greatest.
+    Greatest([u32; 2]),
+}
+
+impl Window {
+    /// How far to each side it reads.
+    pub(crate) fn reach(self) -> [i32; 2] {
+        match self {
+            Self::Blur(boxes) | Self::AlphaBlur(boxes) => boxes.map(Boxes::reach),
+            Self::Least(radii) | Self::Greatest(radii) => radii,
+        }
+        .map(u32::cast_signed)
+    }
 }
 
 /// Three box blurs in a row, which the Filter Effects specification lets stand for a Gaussian along one axis.

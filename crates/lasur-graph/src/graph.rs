@@ -7,7 +7,7 @@ use lasur_glsl::Alpha;
 use lasur_ir::{Depth, Texel};
 
 use crate::recipe::Function;
-use crate::{Blend, Boxes, Draw, Edges, Image, Rect, Size, Yuv, css};
+use crate::{Blend, Boxes, Draw, Edges, Image, Rect, Size, Window, Yuv, css};
 
 /// A picture in a [`Graph`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -29,7 +29,7 @@ pub(crate) enum Operation {
     Offset(Node, [i32; 2]),
     /// Keeps what is inside a region (`true`), or what is outside it.
     Clip(Node, Rect, bool),
-    Blur(Node, [Boxes; 2], Edges),
+    Window(Node, Window, Edges),
     Draw(Box<Draw>),
     /// Its input, written to memory.
     Stored(Node),
@@ -76,7 +76,7 @@ impl Graph {
                 inputs.is_empty() || inputs.iter().any(|&input| self.entry(input).spreads)
             }
             Operation::Draw(draw) => draw.mesh.is_some(),
-            Operation::Offset(..) | Operation::Clip(..) | Operation::Blur(..) | Operation::Stack(_) => true,
+            Operation::Offset(..) | Operation::Clip(..) | Operation::Window(..) | Operation::Stack(_) => true,
         };
         self.entries.push(Entry { operation, size, depth, data: None, extent, spreads });
         Node(self.entries.len() - 1)
@@ -103,6 +103,15 @@ impl Graph {
 
     pub(crate) fn entry(&self, node: Node) -> &Entry {
         &self.entries[node.0]
+    }
+
+    /// The picture that a node only moves, and how far.
+    pub(crate) fn unmoved(&self, mut node: Node) -> (Node, [i32; 2]) {
+        let mut moved = [0_i32; 2];
+        while let Operation::Offset(input, by) = self.entry(node).operation {
+            (node, moved) = (input, [0, 1].map(|axis| moved[axis].saturating_add(by[axis])));
+        }
+        (node, moved)
     }
 
     /// A decoded picture.
@@ -146,7 +155,12 @@ impl Graph {
 
     /// A blur with a standard deviation across and one down.
     pub fn blur(&mut self, input: Node, deviations: [f32; 2], edges: Edges) -> Node {
-        self.derive(input, Operation::Blur(input, deviations.map(Boxes::for_deviation), edges))
+        self.derive(input, Operation::Window(input, Window::Blur(deviations.map(Boxes::for_deviation)), edges))
+    }
+
+    /// A window over a picture, beyond which all is transparent.
+    pub fn window(&mut self, input: Node, window: Window) -> Node {
+        self.derive(input, Operation::Window(input, window, Edges::Transparent))
     }
 
     /// An unsharp mask. Differences below `threshold`, from 0 to 1, are left alone.
@@ -159,7 +173,7 @@ impl Graph {
 
     /// A picture over its shadow, which has a straight colour.
     pub fn drop_shadow(&mut self, input: Node, offset: [f32; 2], deviation: f32, colour: [f32; 4]) -> Node {
-        let blurred = self.blur(input, [deviation; 2], Edges::Transparent);
+        let blurred = self.window(input, Window::AlphaBlur([Boxes::for_deviation(deviation); 2]));
         // Chromium rounds the offset down. The little extra keeps a scaled whole number from falling just short.
         let moved = self.offset(blurred, offset.map(|length| (length + 1e-3).floor() as i32));
         let shadow = self.pixelwise(Function::Tint, &[moved], &colour);
@@ -183,7 +197,7 @@ impl Graph {
     /// The same picture, rounded to a premultiplied layer. It gets a pass of its own, over no more than it paints.
     pub fn layer(&mut self, input: Node) -> Node {
         match self.entry(input).operation {
-            Operation::Stored(_) | Operation::Recalled(_) | Operation::Blur(..) | Operation::Stack(_) => input,
+            Operation::Stored(_) | Operation::Recalled(_) | Operation::Window(..) | Operation::Stack(_) => input,
             _ => self.derive(input, Operation::Stored(input)),
         }
     }
@@ -198,16 +212,13 @@ impl Graph {
             return *only;
         }
         let stored = layers.iter().map(|&layer| {
-            let (mut node, mut moved) = (layer, [0_i32; 2]);
-            while let Operation::Offset(input, by) = self.entry(node).operation {
-                (node, moved) = (input, [0, 1].map(|axis| moved[axis].saturating_add(by[axis])));
-            }
+            let (node, moved) = self.unmoved(layer);
             let Entry { operation, depth, data, .. } = self.entry(node);
             let is_stored = matches!(
                 operation,
                 Operation::Image { premultiplied: true, .. }
                     | Operation::Stored(_)
-                    | Operation::Blur(..)
+                    | Operation::Window(..)
                     | Operation::Stack(_)
             );
             let is_ready = is_stored && *depth == Depth::Eight && data.is_none();
@@ -331,7 +342,7 @@ impl Graph {
                 Operation::Draw(draw) => {
                     return draw.alpha == Alpha::Opaque && draw.mesh.is_none() && !draw.fragment.shader.mixes;
                 }
-                Operation::Blur(input, _, Edges::Repeat) | Operation::Stored(input) => *input,
+                Operation::Window(input, _, Edges::Repeat) | Operation::Stored(input) => *input,
                 Operation::Clip(input, region, true) if region.contains(Rect::of(self.size(node))) => *input,
                 Operation::Pixelwise { function, inputs, .. } => match function {
                     Function::Flood { opaque } => return *opaque,
@@ -343,7 +354,7 @@ impl Graph {
                 },
                 Operation::Offset(..)
                 | Operation::Clip(..)
-                | Operation::Blur(..)
+                | Operation::Window(..)
                 | Operation::Recalled(_)
                 | Operation::Stack(_) => {
                     return false;
@@ -356,7 +367,7 @@ impl Graph {
 impl Operation {
     fn extent(&self, size: Size, of: impl Fn(Node) -> Rect) -> Rect {
         match self {
-            Self::Image { .. } | Self::Yuv(_) | Self::Recalled(_) | Self::Blur(_, _, Edges::Repeat) => Rect::of(size),
+            Self::Image { .. } | Self::Yuv(_) | Self::Recalled(_) | Self::Window(_, _, Edges::Repeat) => Rect::of(size),
             Self::Stored(input) => of(*input),
             Self::Stack(layers) => {
                 layers.iter().map(|&(layer, by)| of(layer).moved(by)).fold(Rect::default(), Rect::union)
@@ -366,9 +377,8 @@ impl Operation {
             Self::Pixelwise { inputs, .. } => inputs.iter().map(|&input| of(input)).fold(Rect::default(), Rect::union),
             Self::Clip(input, region, inside) => of(*input).intersect(if *inside { *region } else { Rect::EVERYWHERE }),
             Self::Offset(input, by) => of(*input).moved(*by),
-            Self::Blur(input, boxes, Edges::Transparent) => {
-                of(*input).grown(boxes.map(|boxes| boxes.reach().cast_signed()))
-            }
+            Self::Window(input, Window::Least(_), Edges::Transparent) => of(*input),
+            Self::Window(input, window, Edges::Transparent) => of(*input).grown(window.reach()),
             Self::Draw(draw) => draw.extent(),
         }
     }

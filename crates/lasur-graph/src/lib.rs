@@ -26,7 +26,7 @@ mod words;
 mod yuv;
 
 pub use blend::{Blend, Equation, Factor, GlBlend, GlFunction};
-pub use blur::{Boxes, Edges, MAX_DEVIATION};
+pub use blur::{Boxes, Edges, MAX_DEVIATION, Window};
 pub use draw::{Draw, Interpolant, Mesh, MeshGrid, Shading, Texture};
 pub use graph::{Graph, Node};
 pub use image::{Image, MAX_PIXELS, Size, SizeError};

@@ -48,9 +48,7 @@ impl Graph {
                 Operation::Stack(layers) => {
                     layers.iter().for_each(|(layer, by)| need(*layer, needed.moved(by.map(|length| -length))))
                 }
-                Operation::Blur(input, boxes, _) => {
-                    need(*input, needed.grown(boxes.map(|boxes| boxes.reach().cast_signed())))
-                }
+                Operation::Window(input, window, _) => need(*input, needed.grown(window.reach())),
                 Operation::Draw(draw) => {
                     self.fused(draw).for_each(|input| need(input, needed));
                     self.sampled(draw).for_each(|texture| need(texture.node, Rect::of(self.size(texture.node))));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use by_address::ByAddress;
 use lasur_ir::{Depth, MAX_TEXTURE_SIDE, TextureLayout, Wrap};
 
-use crate::{Boxes, Edges, Image, Interpolant, MeshGrid, Recipe, Rect, Size, SizeError, Yuv, YuvFormat};
+use crate::{Edges, Image, Interpolant, MeshGrid, Recipe, Rect, Size, SizeError, Window, Yuv, YuvFormat};
 
 /// The longest side of a picture that a mesh may cover.
 pub const MAX_MESH_SIDE: u32 = 1 << 16;
@@ -105,14 +105,14 @@ pub enum Work {
     Recall(usize),
     /// Puts premultiplied 8-bit pixels over those before them. Each comes with where its first lies in the pass.
     Stack(Vec<(Store, [i32; 2])>),
-    /// Blurs premultiplied pixels, keeping their depth.
-    Blur {
+    /// Runs a window over premultiplied pixels, keeping their depth.
+    Window {
         /// The pixels.
         store: Store,
         /// Where their first lies in the pass.
         origin: [i32; 2],
-        /// Across and down.
-        boxes: [Boxes; 2],
+        /// What each becomes.
+        window: Window,
         /// What lies beyond them.
         edges: Edges,
     },
@@ -136,7 +136,7 @@ impl Pass {
         match &self.work {
             Work::Recall(_) => Vec::new(),
             Work::Stack(stores) => stores.iter().flat_map(|(store, _)| layer(store)).collect(),
-            Work::Blur { store, .. } => layer(store),
+            Work::Window { store, .. } => layer(store),
             Work::Pixels(call, sources) => {
                 let read = sources.iter().flat_map(|source| match source {
                     Source::Stored(store, _) => layer(store),

@@ -9,7 +9,7 @@ use crate::graph::Operation;
 use crate::recipe::{Encoding, Form, Fragment, Kind, Reading, Shaded, Stage};
 use crate::{
     Call, Draw, Edges, Graph, Layer, MAX_MESH_SIDE, Mesh, MeshCalls, Node, Packing, Pass, Plan, PlanError, Recipe,
-    Rect, Shading, Source, Store, Texture, Work,
+    Rect, Shading, Source, Store, Texture, Window, Work,
 };
 
 impl Graph {
@@ -96,7 +96,7 @@ impl<'a> Planner<'a> {
         for node in (0..graph.entries.len()).map(Node) {
             match &graph.entry(node).operation {
                 _ if planner.needs[node.0].is_empty() => {}
-                Operation::Blur(..) => planner.blur(node)?,
+                Operation::Window(..) => planner.window(node)?,
                 Operation::Stack(layers) => planner.stack(node, layers)?,
                 Operation::Draw(draw) => planner.sample(draw)?,
                 Operation::Stored(_) | Operation::Recalled(_) => {
@@ -174,25 +174,27 @@ impl<'a> Planner<'a> {
         Ok(())
     }
 
-    fn blur(&mut self, node: Node) -> Result<(), PlanError> {
+    fn window(&mut self, node: Node) -> Result<(), PlanError> {
         let entry = self.graph.entry(node);
-        let Operation::Blur(input, boxes, edges) = entry.operation else { unreachable!("only blurs are passed") };
+        let Operation::Window(input, window, edges) = entry.operation else { unreachable!("only these are passed") };
         let (region, storage) = (self.needs[node.0], self.graph.own_storage(node));
         let within = if edges == Edges::Repeat { entry.extent } else { self.graph.entry(input).extent };
-        let is_stored = edges == Edges::Transparent && self.graph.own_storage(input) == storage;
-        let (store, read) = match (&self.graph.entry(input).operation, self.stored.get(&input)) {
+        let (held, moved) = if edges == Edges::Repeat { (input, [0; 2]) } else { self.graph.unmoved(input) };
+        let is_stored = edges == Edges::Transparent && self.graph.own_storage(held) == storage;
+        let (store, read) = match (&self.graph.entry(held).operation, self.stored.get(&held)) {
             // Without transparency, a picture is premultiplied as it is.
-            (Operation::Image { image, premultiplied }, _) if *premultiplied || image.is_opaque() => {
+            (Operation::Image { image, premultiplied }, _)
+                if *premultiplied || matches!(window, Window::AlphaBlur(_)) || image.is_opaque() =>
+            {
                 (Store::Image(ByAddress(image.clone())), within)
             }
-            (_, Some(&pass)) if is_stored => (Store::Layer(pass), self.needs[input.0]),
+            (_, Some(&pass)) if is_stored => (Store::Layer(pass), self.needs[held.0].moved(moved)),
             _ => {
-                let read =
-                    region.grown(boxes.map(|boxes| boxes.reach().cast_signed())).intersect(within).with_even_start();
+                let read = region.grown(window.reach()).intersect(within).with_even_start();
                 (Store::Layer(self.add_fused_layer(input, read, storage)?), read)
             }
         };
-        let work = Work::Blur { store, origin: offset_from(region, read.start), boxes, edges };
+        let work = Work::Window { store, origin: offset_from(region, read.start), window, edges };
         let pass = self.add_layer(work, region, storage)?;
         self.stored.insert(node, pass);
         Ok(())
@@ -221,7 +223,7 @@ impl<'a> Planner<'a> {
             Operation::Draw(draw) => self.graph.fused(draw).map(|input| (input, moved)).collect(),
             Operation::Image { .. }
             | Operation::Yuv(_)
-            | Operation::Blur(..)
+            | Operation::Window(..)
             | Operation::Stack(_)
             | Operation::Stored(_)
             | Operation::Recalled(_) => Vec::new(),
@@ -283,7 +285,7 @@ impl<'a> Planner<'a> {
                 let opaque = !frame.format().alpha && entry.extent.moved(moved).contains(region);
                 Stage::LoadYuv { format: frame.format(), opaque }
             }
-            Operation::Blur(..) | Operation::Stack(_) | Operation::Stored(_) | Operation::Recalled(_) => {
+            Operation::Window(..) | Operation::Stack(_) | Operation::Stored(_) | Operation::Recalled(_) => {
                 fused.sources.push(Source::Stored(Store::Layer(self.stored[&node]), origin(self.needs[node.0].start)));
                 let Storage { texel, form, .. } = self.graph.own_storage(node);
                 Stage::Load(texel, form)

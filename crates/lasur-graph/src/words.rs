@@ -2,6 +2,10 @@
 
 use std::ops::{Deref, DerefMut};
 
+/// Linux aligns a mapping to huge pages only if it is a whole number of them.
+#[cfg(target_os = "linux")]
+const HUGE_PAGE: usize = 2 << 20;
+
 /// Words that start as zero, and take no memory until they are written.
 ///
 /// Large ones ask Linux for huge pages. A photo then takes some twenty page faults rather than twelve thousand, and
@@ -13,7 +17,7 @@ pub struct Words(Memory);
 enum Memory {
     Heap(Vec<u32>),
     #[cfg(target_os = "linux")]
-    Mapped(memmap2::MmapMut),
+    Mapped(memmap2::MmapMut, usize),
 }
 
 impl Words {
@@ -21,11 +25,11 @@ impl Words {
     pub fn zeroed(length: usize) -> Self {
         #[cfg(target_os = "linux")]
         if length >= 1 << 20
-            && let Ok(pages) = memmap2::MmapMut::map_anon(4 * length)
+            && let Ok(pages) = memmap2::MmapMut::map_anon((4 * length).next_multiple_of(HUGE_PAGE))
         {
             // It is only advice, which a kernel without huge pages refuses.
             pages.advise(memmap2::Advice::HugePage).ok();
-            return Self(Memory::Mapped(pages));
+            return Self(Memory::Mapped(pages, length));
         }
         Self(Memory::Heap(vec![0; length]))
     }
@@ -39,7 +43,7 @@ impl Deref for Words {
         match &self.0 {
             Memory::Heap(words) => words,
             #[cfg(target_os = "linux")]
-            Memory::Mapped(pages) => bytemuck::cast_slice(pages),
+            Memory::Mapped(pages, length) => &bytemuck::cast_slice(pages)[..*length],
         }
     }
 }
@@ -50,7 +54,7 @@ impl DerefMut for Words {
         match &mut self.0 {
             Memory::Heap(words) => words,
             #[cfg(target_os = "linux")]
-            Memory::Mapped(pages) => bytemuck::cast_slice_mut(pages),
+            Memory::Mapped(pages, length) => &mut bytemuck::cast_slice_mut(pages)[..*length],
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use filtra_types::{Color, CompositeOperator as Operator, DropShadow, Primitive};
 use lasur_css::{BlendMode, CompositeOperator};
-use lasur_graph::{Blend, Edges, Graph, Node, Rect, Size};
+use lasur_graph::{Blend, Boxes, Graph, Node, Rect, Size, Window};
 
 use crate::effect::Step;
 use crate::{Call, Error, Mapping, Space, blend_mode};
@@ -94,7 +94,9 @@ impl<'a> Canvas<'a> {
             (Primitive::Offset(offset), &[input]) => {
                 Picture { node: self.graph.offset(input.node, self.mapping.offset([offset.dx, offset.dy])), ..input }
             }
-            (Primitive::GaussianBlur(blur), &[input]) => self.blur(input, [blur.std_dev_x, blur.std_dev_y]),
+            (Primitive::GaussianBlur(blur), &[input]) => {
+                self.blur(input, [blur.std_dev_x, blur.std_dev_y], step.wanted.is_some())
+            }
             (Primitive::DropShadow(shadow), &[input]) => self.drop_shadow(input, shadow, step.space),
             (Primitive::Merge(_), &[first, ref rest @ ..]) => rest.iter().fold(first, |below, &above| {
                 let merged = self.composite(above, below, Blend::OVER);
@@ -129,19 +131,31 @@ impl<'a> Canvas<'a> {
         Picture { node: self.graph.flood(space.colour(colour), self.size), space: Some(space), weight: 1 }
     }
 
-    fn blur(&mut self, input: Picture, deviations: [f32; 2]) -> Picture {
-        let deviations = self.mapping.deviations(deviations);
-        if deviations == [0.0; 2] {
+    fn blur(&mut self, input: Picture, deviations: [f32; 2], has_colour: bool) -> Picture {
+        let boxes = self.mapping.deviations(deviations).map(Boxes::for_deviation);
+        if boxes.map(Boxes::reach) == [0; 2] {
             return input;
         }
-        Picture { node: self.graph.blur(input.node, deviations, Edges::Transparent), weight: 1, ..input }
+        let space = input.space.filter(|_| has_colour);
+        let window = if space.is_some() { Window::Blur(boxes) } else { Window::AlphaBlur(boxes) };
+        Picture { node: self.graph.window(input.node, window), space, weight: 1 }
     }
 
     fn drop_shadow(&mut self, input: Picture, shadow: &DropShadow, space: Space) -> Picture {
-        let blurred = self.blur(input, [shadow.std_dev_x, shadow.std_dev_y]);
-        let blurred = self.stored(blurred);
-        let moved =
-            Picture { node: self.graph.offset(blurred.node, self.mapping.offset([shadow.dx, shadow.dy])), ..blurred };
+        let blurred = self.blur(input, [shadow.std_dev_x, shadow.std_dev_y], false);
+        let mut moved = self.stored(blurred);
+        // Unlike an offset, a shadow may lie between pixels.
+        for (axis, length) in self.mapping.lengths([shadow.dx, shadow.dy]).into_iter().enumerate() {
+            let (whole, node) = (length.round().clamp(-2e8, 2e8), moved.node);
+            let mut by = |length: f32| {
+                self.graph.offset(node, [0, 1].map(|along| if along == axis { length as i32 } else { 0 }))
+            };
+            moved.node = by(whole);
+            if (0.01..1.0).contains(&(length - whole).abs()) {
+                let other = by(whole + (length - whole).signum());
+                moved.node = self.graph.crossfade(moved.node, other, (length - whole).abs());
+            }
+        }
         let tint = self.flood(shadow.color.with_opacity(shadow.opacity), space);
         let tinted = self.keep_in(tint, moved);
         self.composite(input, tinted, Blend::OVER)

@@ -110,6 +110,9 @@ impl Canvas<'_> {
     }
 
     pub fn alpha(&mut self, picture: Picture) -> Picture {
+        if picture.space.is_none() {
+            return picture;
+        }
         self.draw_within(ALPHA.call().premultiplied("picture", picture.node), picture, None)
     }
 

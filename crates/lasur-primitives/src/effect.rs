@@ -164,9 +164,10 @@ impl Effect {
         match &node.primitive {
             Primitive::Offset(offset) => moved([offset.dx, offset.dy]),
             Primitive::GaussianBlur(blur) => region.grown(reach([blur.std_dev_x, blur.std_dev_y])),
-            Primitive::DropShadow(shadow) => {
-                moved([shadow.dx, shadow.dy]).grown(reach([shadow.std_dev_x, shadow.std_dev_y])).union(region)
-            }
+            Primitive::DropShadow(shadow) => moved([shadow.dx, shadow.dy])
+                .grown(reach([shadow.std_dev_x, shadow.std_dev_y]))
+                .grown([1; 2])
+                .union(region),
             Primitive::Morphology(morphology) => region.grown(neighbours::radii(morphology, mapping)),
             Primitive::DiffuseLighting(_) | Primitive::SpecularLighting(_) => region.grown([1; 2]),
             Primitive::ConvolveMatrix(kernel) if kernel.edge_mode == EdgeMode::Wrap => self.bounds(index),
@@ -206,6 +207,10 @@ impl Effect {
                 space: node.color_interpolation.into(),
                 wanted,
             };
+            // A window reads the source where it lies, and the colour is taken from its result instead.
+            let is_window = matches!(node.primitive, Primitive::GaussianBlur(_) | Primitive::Morphology(_));
+            let is_black = is_window && node.inputs == [Input::SourceAlpha];
+            let step = Step { wanted: wanted.filter(|_| !is_black), ..step };
             let mut inputs = Vec::new();
             for (slot, &input) in node.inputs.iter().enumerate() {
                 let mut picture = if let Input::Result(index) = input { results[index] } else { source };
@@ -213,7 +218,7 @@ impl Effect {
                 if matches!(node.primitive, Primitive::Offset(_)) && is_shared(self.place(input)) {
                     picture = canvas.stored(picture);
                 }
-                inputs.push(match space_read(node, slot, wanted) {
+                inputs.push(match space_read(node, slot, step.wanted) {
                     Some(_) if input == Input::SourceAlpha => canvas.alpha(picture),
                     Some(space) if !only_moves(&node.primitive, slot) => canvas.convert(picture, space),
                     _ => picture,
@@ -227,6 +232,7 @@ impl Effect {
                 }
                 (primitive, _) => canvas.primitive(primitive, &inputs, input_region, &step)?,
             };
+            let picture = if is_black { canvas.alpha(picture) } else { picture };
             results.push(canvas.finish(picture, step.region, is_shared(index)));
         }
         let result = canvas.convert(results[results.len() - 1], Space::Srgb).node;

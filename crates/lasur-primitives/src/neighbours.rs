@@ -1,7 +1,7 @@
 //! The primitives that take pixels from elsewhere: morphology, convolution, displacement and tiling.
 
 use filtra_types::{ConvolveMatrix, DisplacementMap, EdgeMode, Morphology, MorphologyOperator};
-use lasur_graph::{Blend, Equation, Factor, GlBlend, Rect, SizeError, Texture};
+use lasur_graph::{Rect, SizeError, Texture, Window};
 use lasur_ir::{Filter, Wrap};
 
 use crate::canvas::{COSTLY, Canvas, Picture};
@@ -13,9 +13,6 @@ pub(crate) const MAX_WEIGHTS: u64 = 1024;
 
 /// The greatest radius of a morphology in pixels, as in Chromium.
 const MAX_RADIUS: f32 = 256.0;
-
-/// How many pixels one pass of a morphology compares.
-const TAPS: i32 = 4;
 
 pub(crate) const NEARBY: &str = include_str!("glsl/nearby.glsl");
 
@@ -67,32 +64,13 @@ impl Canvas<'_> {
             .floats("texel", &region.sides().map(|side| 1.0 / side as f32)))
     }
 
-    /// Each pass widens the window by a factor, so the cost grows with the logarithm of the radius.
     pub fn morphology(&mut self, input: Picture, morphology: &Morphology) -> Picture {
-        let is_erosion = morphology.operator == MorphologyOperator::Erode;
-        let equation = if is_erosion { Equation::Min } else { Equation::Max };
-        let blend = Blend::Gl(GlBlend::func(Factor::One, Factor::One).equation(equation));
-        let mut picture = input;
-        for (axis, radius) in radii(morphology, self.mapping).into_iter().enumerate() {
-            let (window, mut covered) = (2 * radius + 1, 1);
-            while covered < window {
-                let next = window.min(covered * TAPS);
-                let (taps, stored) = ((next + covered - 1) / covered, self.stored(picture));
-                // A pixel stands for the window that starts at it, until the last pass centres that.
-                let centring = if next == window { radius } else { 0 };
-                let mut tap = |index: i32| {
-                    let by = [0, 1]
-                        .map(|along| if along == axis { centring - (index * covered).min(next - covered) } else { 0 });
-                    Picture { node: self.graph.offset(stored.node, by), ..stored }
-                };
-                let [first, rest @ ..] = &Vec::from_iter((0..taps).map(&mut tap))[..] else {
-                    unreachable!("there are taps")
-                };
-                picture = rest.iter().fold(*first, |so_far, &tap| self.composite(tap, so_far, blend));
-                covered = next;
-            }
-        }
-        if is_erosion { self.clip(picture, self.graph.extent(input.node)) } else { picture }
+        let window = match (radii(morphology, self.mapping).map(i32::cast_unsigned), morphology.operator) {
+            ([0, 0], _) => return input,
+            (radii, MorphologyOperator::Erode) => Window::Least(radii),
+            (radii, MorphologyOperator::Dilate) => Window::Greatest(radii),
+        };
+        Picture { node: self.graph.window(input.node, window), weight: 1, ..input }
     }
 
     pub fn convolve(&mut self, input: Picture, kernel: &ConvolveMatrix, step: &Step) -> Result<Picture, Error> {

@@ -81,7 +81,8 @@ impl Source {
         {
             styles.notes.add("`<?xml-stylesheet?>`");
         }
-        let mut scales = Scales::new(&ids, &rules);
+        let prefix = styles.prefix.clone();
+        let mut scales = Scales::new(&ids, &rules, &prefix);
         let weight = scales.weigh(root, 0)?;
         styles.notes.extend(&scales.notes);
 

@@ -242,12 +242,10 @@ impl<'a> Styles<'a> {
     }
 
     /// A browser passes over a link to anything but a filter.
-    pub fn own(&mut self, id: &str) -> Option<(Step, String)> {
-        let filter = *self.ids.get(id)?;
-        if tag(filter) != Some("filter") {
-            self.notes.unread(&format!("#{id}"), "it is not a filter");
-            return None;
-        }
+    fn own(&mut self, id: &str) -> Option<(Step, String)> {
+        let filter = self.ids.get(id).ok_or("no element has that id");
+        let filter = filter.and_then(|&node| (tag(node) == Some("filter")).then_some(node).ok_or("it is not a filter"));
+        let filter = filter.map_err(|cause| self.notes.unread(&format!("#{id}"), cause)).ok()?;
         let templates =
             std::iter::successors(Some(filter), |&filter| self.ids.get(href(filter)?.strip_prefix('#')?).copied());
         let units =

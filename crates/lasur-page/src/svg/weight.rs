@@ -69,16 +69,25 @@ pub struct Scales<'a> {
     rules: Vec<(Selector<'a>, &'a str)>,
     /// It is `None` while the element is being weighed.
     weights: HashMap<NodeId, Option<Weight>>,
+    /// What the ids of markers start with. They are not in the file.
+    prefix: &'a str,
     /// Each `<use>` that leads back to itself.
     pub cycles: HashSet<NodeId>,
     pub notes: Notes,
 }
 
 impl<'a> Scales<'a> {
-    pub fn new(ids: &'a Ids<'a>, rules: &'a [(String, String)]) -> Self {
+    pub fn new(ids: &'a Ids<'a>, rules: &'a [(String, String)], prefix: &'a str) -> Self {
         let rules = rules.iter().filter(|(_, declarations)| links(declarations).next().is_some());
         let rules = rules.filter_map(|(selector, declarations)| Some((Selector::parse(selector)?, &declarations[..])));
-        Self { ids, rules: rules.collect(), weights: HashMap::new(), cycles: HashSet::new(), notes: Notes::default() }
+        Self {
+            ids,
+            prefix,
+            rules: rules.collect(),
+            weights: HashMap::new(),
+            cycles: HashSet::new(),
+            notes: Notes::default(),
+        }
     }
 
     pub fn weigh(&mut self, node: Node<'a, 'a>, depth: u32) -> Result<Weight, Error> {
@@ -120,7 +129,9 @@ impl<'a> Scales<'a> {
     fn follow(&mut self, from: Node<'a, 'a>, id: &str) -> Option<Node<'a, 'a>> {
         let link = || quote(&format!("#{id}"));
         let Some(&target) = self.ids.get(id) else {
-            self.notes.add(format!("{} (no element has that id)", link()));
+            if !id.starts_with(self.prefix) {
+                self.notes.add(format!("{} (no element has that id)", link()));
+            }
             return None;
         };
         if !matches!(self.weights.get(&target.id()), Some(None)) {
