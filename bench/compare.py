@@ -45,7 +45,9 @@ def jobs(context: moderngl.Context, size: llvmpipe.Size, folder: Path) -> Iterat
         start, end = (f"custom(url('{WOBBLE[0]}') url('{WOBBLE[1]}'), {tiles}, amount {amount})" for amount in (0, 1))
         arguments = [str(folder / "photo.png"), "-f", start, "--to", end, "--easing", "linear", "--bounds", "box"]
         mesh = llvmpipe.Mesh(context, WOBBLE, photo, tiles)
-        yield Job(f"mesh {tiles}x{tiles}", mesh, lambda time: {"amount": time, "amplitude": 35.0, "tilt": 20.0}, arguments)
+        yield Job(
+            f"mesh {tiles}x{tiles}", mesh, lambda time: {"amount": time, "amplitude": 35.0, "tilt": 20.0}, arguments
+        )
 
 
 def seconds(work: Callable[[], object]) -> float:

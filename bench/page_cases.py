@@ -29,7 +29,9 @@ def grid(styles: str, inner: str = "", kind: str = "art") -> str:
     return f'<div class="grid">{"".join(tiles)}</div>'
 
 
-BLENDS = "multiply screen overlay darken lighten color-dodge color-burn hard-light difference hue luminosity plus-lighter"
+BLENDS = (
+    "multiply screen overlay darken lighten color-dodge color-burn hard-light difference hue luminosity plus-lighter"
+)
 FACES = "".join(
     f'<div class="at" style="inset: 0; background: {colour}; transform: {turn} translateZ(60px)"></div>'
     for colour, turn in [
@@ -139,7 +141,9 @@ CASES = {
     "isolation": Case(
         "<body style='background: #fc6'>"
         + grid(
-            "\n".join(["order: 0", "isolation: isolate", "z-index: 0", "opacity: .99", "position: relative", "scale: 1"]),
+            "\n".join(
+                ["order: 0", "isolation: isolate", "z-index: 0", "opacity: .99", "position: relative", "scale: 1"]
+            ),
             "<div style='height: 40px; background: #0cf'></div>"
             "<div class=art style='height: 50px; margin-top: -20px; mix-blend-mode: difference'></div>",
             kind="",
@@ -313,8 +317,23 @@ CASES = {
         share=0.93,
         levels=16,
     ),
+    "layout": Case(
+        """<body style="background: #fff; margin: 9px"><style>td, th { border: 1px solid; padding: 4px 9px }</style>
+        <table><tr style="background: gold"><th>A<th>B<tr style="opacity: .4"><td>one<td>two</table>
+        <p>Up<span style="position: relative; top: -6px; left: 4px">high</span>, <a href=#>a <span style="position: relative">link<i
+        class="at art" style="inset: 100% 0 auto; height: 9px"></i></span></a>
+        <div class=art style="height: 30px"><span></span></div>
+        <div style="display: grid; grid-template-columns: 1fr 2fr; gap: 9px; margin-top: 9px"><div style="display: contents">
+        <div class=art style="height: 30px"></div>Loose text</div></div>
+        <div class=art style="position: fixed; right: 0; bottom: 0; padding: 30px; filter: invert(1)"></div>
+        <div style="filter: opacity(.5); margin: 9px 50px; height: 50px"><div class=art style="position: fixed; inset: 0"></div></div>""",
+        share=0.97,
+        levels=40,
+    ),
     "scale": Case(
-        grid("filter: blur(3px)\ntransform: perspective(200px) rotateY(30deg)\nborder-radius: 20px; box-shadow: 0 4px 9px")
+        grid(
+            "filter: blur(3px)\ntransform: perspective(200px) rotateY(30deg)\nborder-radius: 20px; box-shadow: 0 4px 9px"
+        )
         + "<p style='font-size: 50px; margin: 20px'>Sharp",
         scale=2,
         share=0.92,
@@ -357,7 +376,10 @@ CASES = {
     ),
     "columns": Case(
         "<div style='columns: 3; column-gap: 20px; padding: 10px; background: #eee'>"
-        + "".join(f"<div class=art style='height: {h}px; margin-bottom: 9px; break-inside: avoid'></div>" for h in (50, 30, 70, 20, 40, 60))
+        + "".join(
+            f"<div class=art style='height: {h}px; margin-bottom: 9px; break-inside: avoid'></div>"
+            for h in (50, 30, 70, 20, 40, 60)
+        )
         + "</div><div style='column-width: 150px; font-size: 14px; background: #fed'>"
         + "Words that run on from one column into the next. " * 4,
         share=0.9,

@@ -53,7 +53,9 @@ def main() -> None:
         theirs = time_chromium(folder)
         outputs = {"PNG files": ["-o", f"{folder}/lasur-%d.png"], "raw frames": ["--format", "rgba", "-o", "-"]}
         ours = {name: time_lasur(args.binary, output + options) for name, output in outputs.items()}
-        halfway = [np.asarray(Image.open(folder / f"{who}-30.png").convert("RGB"), int) for who in ("chromium", "lasur")]
+        halfway = [
+            np.asarray(Image.open(folder / f"{who}-30.png").convert("RGB"), int) for who in ("chromium", "lasur")
+        ]
 
     print(f"{FRAMES} frames of {PAGE.name} at 1280x720; pixels within 8 levels half way: ", end="")
     print(f"{(abs(halfway[0] - halfway[1]).max(axis=2) <= 8).mean():.1%}")

@@ -22,7 +22,10 @@ STAR = '<svg xmlns="http://www.w3.org/2000/svg" width="10" height="10" viewBox="
 @pytest.fixture(scope="module")
 def tabs():
     with chromium.launch() as browser:
-        yield {scale: browser.new_page(viewport={"width": 400, "height": 300}, device_scale_factor=scale) for scale in (1, 2)}
+        yield {
+            scale: browser.new_page(viewport={"width": 400, "height": 300}, device_scale_factor=scale)
+            for scale in (1, 2)
+        }
 
 
 @pytest.fixture(scope="module")

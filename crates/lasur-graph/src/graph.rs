@@ -1,5 +1,6 @@
 //! What is done to make one frame.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use lasur_css::{ColourFunction, ColourKind, CompositeOperator};
@@ -59,6 +60,8 @@ pub struct Graph {
     pub(crate) entries: Vec<Entry>,
     /// The slots that the next frame may recall, and what goes into each.
     pub(crate) kept: Vec<(usize, Node)>,
+    /// The layer that stacks read for a picture, so that it is made once for them all.
+    stacked: HashMap<Node, Node>,
 }
 
 impl Graph {
@@ -222,7 +225,11 @@ impl Graph {
                     | Operation::Stack(_)
             );
             let is_ready = is_stored && *depth == Depth::Eight && data.is_none();
-            (if is_ready { node } else { self.push(Operation::Stored(node), self.size(node), Depth::Eight) }, moved)
+            if !is_ready && !self.stacked.contains_key(&node) {
+                let stored = self.push(Operation::Stored(node), self.size(node), Depth::Eight);
+                self.stacked.insert(node, stored);
+            }
+            (self.stacked.get(&node).copied().unwrap_or(node), moved)
         });
         let stack = Operation::Stack(stored.collect());
         self.push(stack, self.size(layers[0]), Depth::Eight)

@@ -202,6 +202,14 @@ pub struct Group {
     pub items: Vec<Item>,
 }
 
+impl Group {
+    /// One that does nothing but move its items.
+    pub fn moved([x, y]: [f64; 2]) -> Self {
+        let transform = DMat4::from_translation(glam::DVec3::new(x, y, 0.0));
+        Self { look: Look { transform, ..Look::default() }, zoom: 1.0, ..Self::default() }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Item {
     Paint(Arc<Paint>),

@@ -6,6 +6,8 @@ mod animations;
 mod custom;
 mod dialects;
 mod frames;
+#[cfg(feature = "html")]
+mod html;
 mod images;
 mod language;
 mod layers;

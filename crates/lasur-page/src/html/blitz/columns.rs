@@ -5,7 +5,6 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use blitz_dom::{Node, NodeId};
-use glam::{DMat4, DVec3};
 use kurbo::Rect;
 use style::properties::ComputedValues;
 use style::values::computed::length::{NonNegativeLengthOrAuto, NonNegativeLengthPercentageOrNormal};
@@ -17,8 +16,8 @@ use super::declarations::BREAK_INSIDE;
 use super::frame::{pixels, resolve};
 use super::motion::Part;
 use super::pieces::{self, Piece};
-use super::{NUMBERED, Page, custom_property, style_of};
-use crate::html::display::{EVERYWHERE, Group, Look, Shape};
+use super::{Page, custom_property, own_attribute, style_of};
+use crate::html::display::{EVERYWHERE, Group, Shape};
 
 const MAX_COLUMNS: f64 = 100.0;
 
@@ -88,12 +87,9 @@ impl Columns {
             let y0 = if index == 0 { EVERYWHERE.y0 } else { top + start };
             let kept =
                 Rect { y0, y1: self.starts.get(index + 1).map_or(EVERYWHERE.y1, |next| top + next), ..EVERYWHERE };
-            let transform = DMat4::from_translation(DVec3::new(index as f64 * self.pitch, -start, 0.0).round());
             let column = Group {
-                look: Look { transform, ..Look::default() },
                 cuts: vec![Shape::Rect(kept)],
-                zoom: 1.0,
-                ..Group::default()
+                ..Group::moved([index as f64 * self.pitch, -start].map(f64::round))
             };
             pieces::grouped(column, &placed.inner, pieces.to_vec())
         });
@@ -156,7 +152,7 @@ impl Page {
             let layout = self.document.tree()[id].final_layout();
             let columns = Columns::new(&style, layout.content_box_width().into());
             let (width, padding) = (layout.size.width, f64::from(layout.padding.right) + columns.padding);
-            _ = write!(css, "{}{{", Part::Own.selector(NUMBERED, id.as_u64()));
+            _ = write!(css, "{}{{", Part::Own.selector(&own_attribute(id)));
             _ = write!(
                 css,
                 "box-sizing:border-box!important;min-width:{width}px!important;max-width:{width}px!important;"
@@ -176,7 +172,7 @@ impl Page {
             blocks.sort_by(|first, second| first.start.total_cmp(&second.start));
             let height = columns.balance(&blocks) + f64::from(layout.size.height - layout.content_box_height());
             if is_auto {
-                _ = write!(css, "{}{{height:{height}px!important}}", Part::Own.selector(NUMBERED, id.as_u64()));
+                _ = write!(css, "{}{{height:{height}px!important}}", Part::Own.selector(&own_attribute(id)));
             }
             self.columns.insert(id, columns);
         }

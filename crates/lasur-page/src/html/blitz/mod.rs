@@ -51,8 +51,6 @@ use crate::{Error, Input, View};
 
 /// No URL is ever resolved against it.
 const BASE_URL: &str = "lasur://page/";
-/// Numbers the elements that are given declarations of ours.
-const NUMBERED: &str = "lasur-number";
 
 type Style = style::servo_arc::Arc<ComputedValues>;
 
@@ -102,6 +100,11 @@ fn style_of(node: &Node) -> Option<Style> {
 fn custom_property(style: &ComputedValues, name: &str) -> Option<String> {
     let (all, name) = (style.custom_properties(), name.into());
     Some(all.inherited.get(&name).or_else(|| all.non_inherited.get(&name))?.to_css_string())
+}
+
+/// What an element has that is given declarations of ours. Rules are looked up by an attribute's name, not by its value.
+fn own_attribute(id: NodeId) -> String {
+    format!("lasur-{}", id.as_u64())
 }
 
 fn sheet_holder(document: &mut BaseDocument) -> NodeId {
@@ -181,6 +184,7 @@ impl Page {
                 .for_each(|face| fonts::add(&mut page.document, face));
         }
         page.document.resolve(0.0);
+        page.box_positioned_inlines();
         page.add_spacers();
         Ok(page)
     }
@@ -209,7 +213,7 @@ impl Page {
         for (&(id, part), tracks) in &self.tracks {
             for track in tracks.iter().filter(|track| track.restyles) {
                 let Some(Value::Style(value)) = track.at(time, &no_defaults) else { continue };
-                _ = write!(declarations, "{}{{{}:", part.selector(NUMBERED, id.as_u64()), value.id().to_css_string());
+                _ = write!(declarations, "{}{{{}:", part.selector(&own_attribute(id)), value.id().to_css_string());
                 _ = value.uncompute().to_css(&mut declarations);
                 declarations += "!important}";
             }
@@ -247,6 +251,10 @@ impl Page {
                 || custom_property(style, FILTERS[0]).is_some()
         };
         boxes.add(&mut self.document, &self.stamp, root, near, &may_move);
+
+        if boxes.texts.lacks_glyphs {
+            self.assets.notes.add("the characters that no font has");
+        }
 
         let (mut region, selected) = (self.viewport, self.selected.filter(|&id| id != root));
         let mut walk = Walk { page: self, boxes, poses: Vec::new(), canvas: canvas.filter(|_| selected.is_none()) };

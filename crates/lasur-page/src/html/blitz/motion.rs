@@ -30,9 +30,9 @@ impl Part {
         ["lasur-keyframe", "lasur-keyframe-before", "lasur-keyframe-after"][self as usize]
     }
 
-    /// Selects it, with no specificity, where an attribute has this value.
-    pub fn selector(self, attribute: &str, value: impl std::fmt::Display) -> String {
-        format!(":where([{attribute}=\"{value}\"]){}", ["", "::before", "::after"][self as usize])
+    /// Selects it, with no specificity, where its element has an attribute.
+    pub fn selector(self, attribute: &str) -> String {
+        format!(":where([{attribute}]){}", ["", "::before", "::after"][self as usize])
     }
 }
 

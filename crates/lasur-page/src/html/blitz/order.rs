@@ -6,13 +6,13 @@ use kurbo::Rect;
 use lasur_css::{Blend, CompositeOperator};
 use style::computed_values::{backface_visibility, isolation, position::T as Position, transform_style, visibility};
 use style::properties::ComputedValues;
-use style::values::computed::{Contain, Float, LengthOrAuto, Perspective, Rotate, Scale, Translate};
+use style::values::computed::{Contain, Float, Inset, LengthOrAuto, Perspective, Rotate, Scale, Translate};
 use style::values::generics::ClipRectOrAuto;
 use style::values::specified::box_::{DisplayInside, DisplayOutside, WillChangeBits};
 use style_traits::ToCss;
 
 use super::boxes::{Boxes, Clips, Placed, clips_content, is_replaced};
-use super::frame::pixels;
+use super::frame::{pixels, resolve};
 use super::motion::{Key, Part, Property, no_defaults};
 use super::pieces::{self, Piece};
 use super::pose::{self, Pose};
@@ -103,6 +103,20 @@ fn is_isolated(style: &ComputedValues) -> bool {
         || background::has_images(&style.get_svg().mask_image.0)
 }
 
+/// An inline element's pieces, moved as `position: relative` says. Layout does that only for boxes.
+fn shifted(element: &Element, pieces: Vec<Piece>) -> Vec<Piece> {
+    if element.placed.is_some() || element.style.get_box().position != Position::Relative {
+        return pieces;
+    }
+    let own = element.style.get_position();
+    let length = |side: &Inset| {
+        if let Inset::LengthPercentage(length) = side { Some(resolve(length, 0.0).round()) } else { None }
+    };
+    let [x, y] = [(&own.left, &own.right), (&own.top, &own.bottom)]
+        .map(|(start, end)| length(start).or(length(end).map(|end| -end)).unwrap_or(0.0));
+    pieces::grouped(Group::moved([x, y]), &element.clips, pieces)
+}
+
 impl Walk<'_> {
     pub fn node(&self, id: NodeId) -> &Node {
         &self.page.document.tree()[id]
@@ -150,7 +164,7 @@ impl Walk<'_> {
             || (!parent.space.is_empty() && own.backface_visibility == backface_visibility::T::Hidden)
             || self.page.is_layer(key(self.node(id)), style);
         if is_context {
-            let pieces = self.context(&element, parent);
+            let pieces = shifted(&element, self.context(&element, parent));
             return stack.push((z_index.map_or(0, |z| z.integer_or(0)), pieces));
         }
         let inner = self.parent(&element, Vec::new());
@@ -168,7 +182,7 @@ impl Walk<'_> {
         self.contents(&element, &inner, &mut apart, stack);
         self.paint_outline(&element, &mut apart);
         match own.float {
-            _ if is_positioned => stack[place].1 = apart.pieces(),
+            _ if is_positioned => stack[place].1 = shifted(&element, apart.pieces()),
             Float::None => flow.inlines.extend(apart.pieces()),
             _ if parent.has_items => flow.inlines.extend(apart.pieces()),
             _ => flow.floats.extend(apart.pieces()),

@@ -112,6 +112,10 @@ impl Sheets {
                         "page" | "font-feature-values" | "viewport" => {}
                         "" | "media" | "layer" | "supports" => {
                             let prelude = if name == "supports" { self.supports(prelude) } else { tidy(prelude) };
+                            let lacking = ["first-letter", "first-line", "marker"]
+                                .into_iter()
+                                .filter(|part| prelude.contains(&format!(":{part}")));
+                            lacking.for_each(|part| assets.notes.add(format!("`::{part}`")));
                             if !prelude.is_empty() {
                                 _ = write!(self.css, "{prelude}{{");
                                 self.entries(entries, text, assets)?;
@@ -165,7 +169,8 @@ impl Sheets {
             let Some(offsets) = offsets(&text.source.text[prelude.clone()]) else { continue };
             let mut frame = Keyframe { number: self.stops, offsets, ..Keyframe::default() };
             self.stops += 1;
-            let selectors = Part::ALL.map(|part| part.selector(part.keyframe_attribute(), frame.number));
+            let selectors =
+                Part::ALL.map(|part| part.selector(&format!("{}='{}'", part.keyframe_attribute(), frame.number)));
             _ = write!(self.css, "{}{{", selectors.join(","));
             for entry in entries {
                 let Entry::Declaration { name, value, important: false } = entry else { continue };

@@ -1,4 +1,4 @@
-//! Makes room on a line for the margins, borders and padding of inline elements, which Blitz leaves none for.
+//! Mends Blitz's layout of inline elements, which leaves no room for their margins, borders and padding.
 
 use blitz_dom::node::NodeFlags;
 use blitz_dom::{ElementData, Node, NodeData, NodeId, QualName, local_name, ns};
@@ -7,7 +7,7 @@ use style::values::computed::{Display, Length, LengthPercentage, Margin, Size};
 use style::values::generics::NonNegative;
 
 use super::frame::resolve;
-use super::markup::elements;
+use super::markup::{elements, set_attribute};
 use super::paint::inline_edges;
 use super::{Page, Style, style_of};
 
@@ -16,6 +16,23 @@ use super::{Page, Style, style_of};
 pub struct Spacers(pub [f64; 2]);
 
 impl Page {
+    /// Blitz places an absolute box against a whole paragraph where it should be against an inline element. One that lies
+    /// on a single line is therefore made an inline block.
+    pub(super) fn box_positioned_inlines(&mut self) {
+        let holds_absolute = |node: &&Node| {
+            let mut children = node.children.iter().copied().chain(node.before()).chain(node.after());
+            style_of(node).is_some_and(|style| style.get_box().position != Position::Static)
+                && children.any(|child| node.with(child).is_out_of_flow())
+                && node.inline_fragment_boxes().is_some_and(|lines| lines.count() <= 1)
+        };
+        let all = elements(self.document.root_element()).map(|(node, _)| node);
+        for id in Vec::from_iter(all.filter(holds_absolute).map(|node| node.id)) {
+            set_attribute(&mut self.document, id, "lasur-block", "");
+            self.restyle(id);
+        }
+        self.document.resolve(0.0);
+    }
+
     /// Puts empty boxes of those widths in the elements of a page that has been laid out. Selectors do not see them.
     pub(super) fn add_spacers(&mut self) {
         let all =

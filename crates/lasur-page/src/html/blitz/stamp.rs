@@ -15,10 +15,13 @@ use peniko::Fill;
 use skrifa::MetadataProvider;
 use style::properties::ComputedValues;
 use style::properties::style_structs::Font;
-use style::values::computed::Overflow;
+use style::values::computed::{BorderStyle, Overflow};
 
 use super::Style;
 use crate::html::display::{EVERYWHERE, Glyphs, Kind, Mark, Nest, Shape};
+
+/// Blitz makes every dot of a border, seen or not, so a longer one is drawn solid.
+const MAX_DASHED: f64 = 50_000.0;
 
 pub struct Stamp {
     blank: Style,
@@ -130,9 +133,21 @@ impl Stamp {
         &self,
         document: &mut BaseDocument,
         id: Option<NodeId>,
-        style: ComputedValues,
+        mut style: ComputedValues,
         edges: Edges,
     ) -> Recording {
+        let own = style.mutate_border();
+        let kinds = [
+            &mut own.border_left_style,
+            &mut own.border_top_style,
+            &mut own.border_right_style,
+            &mut own.border_bottom_style,
+        ];
+        for kind in kinds.into_iter().filter(|_| edges.rect.size().max_side() > MAX_DASHED) {
+            if matches!(kind, BorderStyle::Dotted | BorderStyle::Dashed) {
+                *kind = BorderStyle::Solid;
+            }
+        }
         let commands = self.commands(document, id.unwrap_or(self.spare), style, edges);
         let mut borders = marks(&mut commands.into_iter(), Affine::translate(edges.rect.origin().to_vec2()));
         if id == Some(document.root_element().id) {
@@ -161,9 +176,9 @@ impl Stamp {
 }
 
 fn shape(path: BezPath, rule: Fill) -> Shape {
-    let is_straight = path.iter().all(|element| !matches!(element, PathEl::QuadTo(..) | PathEl::CurveTo(..)));
+    let is_polygon = path.iter().skip(1).all(|element| matches!(element, PathEl::LineTo(_) | PathEl::ClosePath));
     let bounds = path.bounding_box();
-    if is_straight && (path.area().abs() - bounds.area()).abs() < 1e-6 {
+    if is_polygon && (path.area().abs() - bounds.area()).abs() < 1e-6 {
         Shape::Rect(bounds)
     } else {
         Shape::Path(Arc::new(path), rule)

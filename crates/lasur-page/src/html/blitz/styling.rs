@@ -12,7 +12,7 @@ use style_traits::ToCss;
 use super::declarations::{Declarations, FILTERS};
 use super::markup::{elements, set_attribute, tag};
 use super::motion::{Key, Part, Value};
-use super::{NUMBERED, Page, Style, background, columns, custom_property, style_of};
+use super::{Page, Style, background, columns, custom_property, own_attribute, style_of};
 use crate::Error;
 use crate::html::assets::Assets;
 use crate::html::filters::Surroundings;
@@ -100,7 +100,7 @@ impl Page {
             let has_columns = part == Part::Own && columns::has_columns(style);
             self.columns.extend(has_columns.then(|| (id, Default::default())));
             if !tracks.is_empty() || has_columns {
-                set_attribute(&mut self.document, id, NUMBERED, &id.as_u64().to_string());
+                set_attribute(&mut self.document, id, &own_attribute(id), "");
             }
             if holds {
                 set_attribute(

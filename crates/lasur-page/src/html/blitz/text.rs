@@ -20,6 +20,7 @@ pub struct Texts {
     pub marks: HashMap<NodeId, Vec<Mark>>,
     /// What each inline element's content takes up on each line, with the line's number.
     pub fragments: HashMap<NodeId, Vec<(usize, Rect)>>,
+    pub lacks_glyphs: bool,
 }
 
 /// The element that a node stands for: itself, unless it is an anonymous box.
@@ -67,6 +68,7 @@ impl Texts {
                         let (Some(Mark { kind: Kind::Glyphs(glyphs), .. }), true) = (mark, rect.is_finite()) else {
                             continue;
                         };
+                        self.lacks_glyphs |= glyphs.glyphs.iter().any(|glyph| glyph.0 == 0);
                         let marks = root
                             .with(id)
                             .primary_styles()

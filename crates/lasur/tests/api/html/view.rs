@@ -74,3 +74,15 @@ fn a_floor_that_runs_to_the_horizon_fades_to_its_mean_colour() {
     let far: Vec<_> = column(&image, 30)[28..33].to_vec();
     assert!(far.iter().all(|pixel| pixel[3] == 255 && pixel[0].abs_diff(128) < 16), "{far:?}");
 }
+
+#[test]
+fn a_table_with_collapsed_borders_has_only_lines() {
+    let markup = "<table style='border-collapse: collapse'><tr style='background: blue'><td style='border: 1px solid; padding: 9px'>";
+    let image = render(job(page(markup)));
+    assert_eq!((image.pixel(0, 9), image.pixel(9, 9)), (BLACK, BLUE));
+}
+
+#[test]
+fn a_character_that_no_font_has_is_named_in_the_warning() {
+    assert_eq!(warnings(job(page("a\u{10fffd}"))), ["`page.html` is drawn without: the characters that no font has"]);
+}
