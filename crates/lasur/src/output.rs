@@ -158,7 +158,7 @@ impl<'a> Output<'a> {
         let sink = match animated {
             Some(format) => {
                 let plays = encoding.plays.unwrap_or(plays);
-                let encoder = AnimationEncoder::new(format, size, count, plays, &encoding.options, stream);
+                let encoder = AnimationEncoder::new(format, size, plays, &encoding.options, stream);
                 Sink::Animation(encoder.map_err(|error| Error::new(ErrorKind::Output, error))?.into())
             }
             None => Sink::Stills(Some(stream)),

@@ -33,7 +33,7 @@ pub(super) trait Sink: Send {
 /// use lasur_media::{AnimationDecoder, AnimationEncoder, EncodeOptions, Format, Plays, Seconds};
 ///
 /// let size = Size::new(8, 8)?;
-/// let mut encoder = AnimationEncoder::new(Format::Gif, size, 3, Plays::Forever, &EncodeOptions::default(), Vec::new())?;
+/// let mut encoder = AnimationEncoder::new(Format::Gif, size, Plays::Forever, &EncodeOptions::default(), Vec::new())?;
 /// for grey in [0, 128, 255] {
 ///     encoder.write(&Image::from_fn(size, |_, _| [grey, grey, grey, 255]), Seconds::new(1, 30))?;
 /// }
@@ -44,10 +44,10 @@ pub(super) trait Sink: Send {
 pub struct AnimationEncoder<W> {
     format: Format,
     size: Size,
-    frames: u32,
-    given: u32,
     plays: Plays,
     options: EncodeOptions,
+    /// It waits until it is known whether it is the last.
+    latest: Option<(Image, Seconds)>,
     pacer: Pacer<Image>,
     /// Made at the first frame, whose depth it takes.
     sink: Option<Box<dyn Sink>>,
@@ -55,53 +55,47 @@ pub struct AnimationEncoder<W> {
 }
 
 impl<W: Write> AnimationEncoder<W> {
-    /// Prepares for exactly `frames` pictures of this size. It makes few, large writes, so `writer` needs no buffer.
+    /// Prepares for pictures of this size. It makes few, large writes, so `writer` needs no buffer.
     pub fn new(
         format: Format,
         size: Size,
-        frames: u32,
         plays: Plays,
         options: &EncodeOptions,
         writer: W,
     ) -> Result<Self, Error> {
         options.check()?;
         format.check_size(size)?;
-        let refuse = |cause| Err(Fault::new(cause).writing(format));
         let clock = match format {
-            _ if frames == 0 => return refuse("there are no frames"),
             Format::Gif => Clock::Gif,
             Format::Apng => Clock::Apng,
             Format::WebP => Clock::WebP,
-            _ => return refuse("it cannot hold an animation; GIF, APNG and WebP can"),
+            _ => return Err(Fault::new("it cannot hold an animation; GIF, APNG and WebP can").writing(format)),
         };
         let (options, pacer) = (*options, Pacer::new(clock));
-        Ok(Self { format, size, frames, given: 0, plays, options, pacer, sink: None, writer })
+        Ok(Self { format, size, plays, options, latest: None, pacer, sink: None, writer })
     }
 
     /// Adds the next frame, which lasts from no time to a day. In an APNG, all must have the depth of the first.
     pub fn write(&mut self, image: &Image, duration: Seconds) -> Result<(), Error> {
         self.check(image, duration).map_err(|fault| fault.writing(self.format))?;
-        self.given += 1;
-        if self.frames == 1 {
-            return encode(image, self.format, &self.options, &mut self.writer);
-        }
-        self.add(image, duration).map_err(|fault| fault.writing(self.format))
+        let Some((image, duration)) = self.latest.replace((image.clone(), duration)) else { return Ok(()) };
+        self.add(image, duration, false).map_err(|fault| fault.writing(self.format))
     }
 
     /// Completes the file, and gives the writer back. An APNG or a WebP reaches the writer only now.
     pub fn finish(mut self) -> Result<W, Error> {
-        let finished = if self.given < self.frames {
-            Err(Fault::new(format!("only {} of its {} frames were given", self.given, self.frames)))
-        } else {
-            self.sink.map_or(Ok(()), |sink| sink.finish(&mut self.writer))
-        };
-        finished.map(|()| self.writer).map_err(|fault| fault.writing(self.format))
+        let format = self.format;
+        let (image, duration) = self.latest.take().ok_or_else(|| Fault::new("there are no frames").writing(format))?;
+        if self.sink.is_none() {
+            return encode(&image, format, &self.options, &mut self.writer).map(|()| self.writer);
+        }
+        self.add(image, duration, true).map_err(|fault| fault.writing(format))?;
+        let finished = self.sink.map_or(Ok(()), |sink| sink.finish(&mut self.writer));
+        finished.map(|()| self.writer).map_err(|fault| fault.writing(format))
     }
 
     fn check(&self, image: &Image, duration: Seconds) -> Result<(), Fault> {
-        Err(Fault::new(if self.given == self.frames {
-            format!("more than its {} frames were given", self.frames)
-        } else if image.size() != self.size {
+        Err(Fault::new(if image.size() != self.size {
             format!("a frame is {}, and the animation is {}", image.size(), self.size)
         } else if duration < 0.into() || duration > LONGEST_FRAME.into() {
             format!("a frame lasts from 0 to {LONGEST_FRAME} seconds, not {duration}")
@@ -110,7 +104,7 @@ impl<W: Write> AnimationEncoder<W> {
         }))
     }
 
-    fn add(&mut self, image: &Image, duration: Seconds) -> Result<(), Fault> {
+    fn add(&mut self, image: Image, duration: Seconds, is_last: bool) -> Result<(), Fault> {
         let (size, plays) = (self.size, self.plays);
         let sink = match &mut self.sink {
             Some(sink) => sink,
@@ -120,13 +114,12 @@ impl<W: Write> AnimationEncoder<W> {
                 _ => Box::new(Spool::new(AnimatedWebP::new(size, self.options.webp_quality(), plays))?),
             }),
         };
-        let is_last = self.given == self.frames;
         self.pacer.add(image, duration, is_last, |image, delay| sink.write(image, delay, &mut self.writer))
     }
 }
 
 impl<W> fmt::Debug for AnimationEncoder<W> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "AnimationEncoder({}, {}, {} of {})", self.format, self.size, self.given, self.frames)
+        write!(formatter, "AnimationEncoder({}, {})", self.format, self.size)
     }
 }

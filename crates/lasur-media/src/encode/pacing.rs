@@ -85,7 +85,7 @@ impl<F: Clone> Pacer<F> {
     /// Takes a frame, and calls `show` with those whose delays are now settled.
     pub fn add(
         &mut self,
-        frame: &F,
+        frame: F,
         duration: Seconds,
         is_last: bool,
         mut show: impl FnMut(F, Delay) -> Result<(), Fault>,
@@ -96,7 +96,7 @@ impl<F: Clone> Pacer<F> {
         let unplanned = self.owed - self.waiting.iter().map(|waiting| waiting.length).sum::<i128>();
         if is_last || self.waiting.is_empty() || unplanned >= shortest / 2 {
             let length = clock.rounded(unplanned, per_second);
-            self.waiting.push_back(Waiting { frame: frame.clone(), length, per_second });
+            self.waiting.push_back(Waiting { frame, length, per_second });
         }
         while self.waiting.len() > 1 && self.owed - self.waiting[0].length >= shortest {
             self.hand_on(i128::MAX, &mut show)?;

@@ -180,12 +180,12 @@ fn a_moving_hole_leaves_the_dither_around_it_alone() {
 
 #[test]
 fn misuse_is_named() {
-    let refusal = |format, count, image: &Image, duration| {
+    let refusal = |format, count: usize, image: &Image, duration| {
         let options = EncodeOptions::default();
         let write = || -> Result<_, Error> {
-            let mut encoder = AnimationEncoder::new(format, size(2, 2), count, Plays::ONCE, &options, io::sink())?;
-            encoder.write(&grey(0), TENTH)?;
-            encoder.write(image, duration)?;
+            let mut encoder = AnimationEncoder::new(format, size(2, 2), Plays::ONCE, &options, io::sink())?;
+            let frames = [(&grey(0), TENTH), (image, duration)];
+            frames[..count].iter().try_for_each(|&(image, duration)| encoder.write(image, duration))?;
             encoder.finish()
         };
         write().unwrap_err().to_string()
@@ -194,8 +194,6 @@ fn misuse_is_named() {
     for (message, cause) in [
         (refusal(Format::Jpeg, 2, &good, TENTH), "JPEG: it cannot hold an animation; GIF, APNG and WebP can"),
         (refusal(Format::Gif, 0, &good, TENTH), "GIF: there are no frames"),
-        (refusal(Format::Gif, 1, &good, TENTH), "GIF: more than its 1 frames were given"),
-        (refusal(Format::WebP, 3, &good, TENTH), "WebP: only 2 of its 3 frames were given"),
         (refusal(Format::Gif, 2, &picture(|_, _| RED), TENTH), "GIF: a frame is 120x120, and the animation is 2x2"),
         (refusal(Format::Gif, 2, &good, -TENTH), "GIF: a frame lasts from 0 to 86400 seconds, not -1/10"),
         (refusal(Format::Apng, 2, &deep, TENTH), "APNG: its frames must all have the same depth"),

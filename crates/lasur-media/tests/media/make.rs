@@ -139,8 +139,8 @@ pub fn animated(frames: &[Image], format: Format, duration: Seconds) -> Vec<u8> 
 }
 
 pub fn animated_with(frames: &[(Image, Seconds)], format: Format, plays: Plays, quality: Option<u8>) -> Vec<u8> {
-    let (size, count, options) = (frames[0].0.size(), frames.len() as u32, EncodeOptions { quality });
-    let mut encoder = AnimationEncoder::new(format, size, count, plays, &options, Vec::new()).unwrap();
+    let (size, options) = (frames[0].0.size(), EncodeOptions { quality });
+    let mut encoder = AnimationEncoder::new(format, size, plays, &options, Vec::new()).unwrap();
     frames.iter().for_each(|(image, duration)| encoder.write(image, *duration).unwrap());
     encoder.finish().unwrap()
 }

@@ -16,7 +16,7 @@ fn hundredths(delays: &[i128]) -> Vec<Seconds> {
 fn traffic_light() -> Job {
     let (size, options) = (Size::new(2, 1).unwrap(), EncodeOptions::default());
     let mut encoder =
-        AnimationEncoder::new(lasur_media::Format::Gif, size, 3, Plays::from_count(2), &options, Vec::new()).unwrap();
+        AnimationEncoder::new(lasur_media::Format::Gif, size, Plays::from_count(2), &options, Vec::new()).unwrap();
     for (colour, delay) in COLOURS.into_iter().zip(hundredths(&[10, 40, 10])) {
         encoder.write(&strip(&[colour, CLEAR]), delay).unwrap();
     }
