@@ -1,10 +1,11 @@
-//! `lasur check` and `lasur info`, for people and as JSON.
+//! `lasur check`, `lasur info` and `lasur list`, for people and as JSON.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use lasur::{
-    Depth, Diagnostic, Filter, LoadOptions, Parameter, ParameterValue, Picture, Severity, Shader, Source, Style,
+    Depth, Diagnostic, Filter, LoadOptions, Medium, Parameter, ParameterValue, Picture, Severity, Shader, Source,
+    Style, Time, Transition,
 };
 use serde_json::{Value, json};
 
@@ -129,18 +130,50 @@ impl Report {
 }
 
 fn picture_json(picture: &Picture) -> Value {
-    let info = picture.info();
-    json!({
-        "kind": "image",
-        "format": info.map(|info| info.format.to_string().to_lowercase()),
-        "width": picture.size().width(),
-        "height": picture.size().height(),
-        "bits": info.map(|info| if info.depth == Depth::Sixteen { 16 } else { 8 }),
-        "alpha": info.map(|info| info.has_alpha),
-        "colour_space": info.map(|info| &info.colour_space),
-        "frames": info.map(|info| info.frames),
-        "seconds": info.and_then(|info| info.duration).map(|duration| duration.as_secs_f64()),
-    })
+    let Some(info) = picture.info() else { return json!({}) };
+    let seen = |fact: Value| if info.medium == Medium::Sound { Value::Null } else { fact };
+    let mut facts = json!({
+        "kind": info.medium.to_string(),
+        "format": info.format.to_lowercase(),
+        "width": seen(info.size.width().into()),
+        "height": seen(info.size.height().into()),
+        "bits": seen(if info.depth == Depth::Sixteen { 16 } else { 8 }.into()),
+        "alpha": seen(info.has_alpha.into()),
+        "colour_space": seen(info.colour_space.as_str().into()),
+        "frames": info.frames,
+        "seconds": info.duration.map(Time::seconds),
+    });
+    if let Some(rate) = info.rate {
+        (facts["rate"], facts["fps"]) = (rate.to_string().into(), rate.frames().into());
+        (facts["codec"], facts["sound"]) = (json!(info.codec), info.has_sound.into());
+    }
+    facts
+}
+
+pub fn list(arguments: &arguments::List) -> Result<(), Failure> {
+    let all = Transition::all_built_in();
+    if arguments.json {
+        let entry = |(name, description, shader): (_, _, Shader)| {
+            let parameters = Value::from_iter(own_parameters(&shader).map(parameter_json));
+            json!({ "name": name, "description": description, "parameters": parameters })
+        };
+        return Report::default().write_json(json!({ "transitions": Value::from_iter(all.map(entry)) }));
+    }
+    let line = |(name, description, shader)| {
+        let default = |parameter: Parameter| Some(format!("{} {}", parameter.name, parameter.value?));
+        let parameters = Vec::from_iter(own_parameters(&shader).filter_map(default)).join(", ");
+        format!("  {name:10}{description}\n")
+            + &if parameters.is_empty() { parameters } else { format!("{:12}{parameters}\n", "") }
+    };
+    Report::default().write_text(&format!("Transitions:\n{}", all.map(line).collect::<String>()))
+}
+
+/// Those that are the user's to set.
+fn own_parameters(shader: &Shader) -> impl Iterator<Item = Parameter> {
+    let is_own = |parameter: &Parameter| {
+        matches!(parameter.value, Some(ParameterValue::Numbers(_) | ParameterValue::Booleans(_)))
+    };
+    shader.parameters().into_iter().filter(is_own)
 }
 
 fn stage(shader: &Shader) -> &'static str {

@@ -2,7 +2,9 @@
 
 mod arguments;
 mod describe;
+mod join;
 mod render;
+mod saving;
 mod watch;
 
 use std::io::{self, IsTerminal, Write};
@@ -28,6 +30,10 @@ impl Failure {
         Self { status: WRONG_CALL, diagnostics: vec![Diagnostic::error(message).with_hint(hint)] }
     }
 
+    fn job(diagnostic: Diagnostic) -> Self {
+        Self { status: FAILED_JOB, diagnostics: vec![diagnostic] }
+    }
+
     /// A reader that has had enough, such as `head`, is no failure.
     fn closed_pipe() -> Self {
         Self { status: 0, diagnostics: Vec::new() }
@@ -37,7 +43,7 @@ impl Failure {
         if error.kind() == io::ErrorKind::BrokenPipe {
             return Self::closed_pipe();
         }
-        Self { status: FAILED_JOB, diagnostics: vec![Diagnostic::error(format!("cannot write the output: {error}"))] }
+        Self::job(Diagnostic::error(format!("cannot write the output: {error}")))
     }
 }
 
@@ -55,6 +61,8 @@ impl From<lasur::Error> for Failure {
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Render(arguments) => render::run(*arguments),
+        Command::Join(arguments) => join::run(*arguments),
+        Command::List(arguments) => describe::list(&arguments),
         Command::Check(arguments) => describe::check(*arguments),
         Command::Info(arguments) => describe::info(&arguments),
     };
@@ -83,7 +91,7 @@ fn open_source(path: &Path, options: &LoadOptions) -> Result<Source, Failure> {
         return Ok(Source::open(path, options)?);
     }
     if io::stdin().is_terminal() && !options.assume_shader {
-        return Err(Failure::wrong_call("standard input is a terminal", "pipe an image in, or name a file"));
+        return Err(Failure::wrong_call("standard input is a terminal", "pipe an image or a video in, or name a file"));
     }
-    Ok(Source::read("<stdin>", io::stdin().lock(), options)?)
+    Ok(Source::stream("<stdin>", io::stdin(), options)?)
 }

@@ -8,8 +8,10 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use lasur::{Monitor, Output};
+use lasur::{Diagnostic, Monitor, Output};
 use signal_hook::consts::{SIGINT, SIGTERM};
+
+use crate::Failure;
 
 const TICK: Duration = Duration::from_millis(50);
 /// Work that is over sooner shows no bar.
@@ -33,7 +35,8 @@ pub struct Watch {
 
 impl Watch {
     pub fn new(output: &Output<'_>) -> Self {
-        let (shows_progress, catches_signals) = (io::stderr().is_terminal(), output.has_temporary_files());
+        let (shows_progress, catches_signals) =
+            (io::stderr().is_terminal(), output.has_temporary_files() || output.format().is_video());
         Self { monitor: Monitor::default(), shows_progress, catches_signals }
     }
 
@@ -42,10 +45,10 @@ impl Watch {
         (self.shows_progress || self.catches_signals).then(|| self.monitor.clone())
     }
 
-    /// Runs the job. If a signal stopped it, the process then ends by that signal.
-    pub fn during<T>(&self, job: impl FnOnce() -> T) -> T {
+    /// Runs the job. Ctrl-C makes it fail, and after any other signal the process ends by that signal.
+    pub fn during<T>(&self, job: impl FnOnce() -> Result<T, lasur::Error>) -> Result<T, Failure> {
         if self.monitor().is_none() {
-            return job();
+            return Ok(job()?);
         }
         let caught = Arc::new(AtomicUsize::new(0));
         for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up()).filter(|_| self.catches_signals) {
@@ -59,16 +62,24 @@ impl Watch {
             let _running = running;
             job()
         });
-        if let signal @ 1.. = caught.load(Ordering::Relaxed) {
-            _ = signal_hook::low_level::emulate_default_handler(signal as i32);
+        match caught.load(Ordering::Relaxed) as i32 {
+            0 => {}
+            // ffmpeg gets it too, so the job may have failed in another way first.
+            SIGINT => return outcome.map_err(|_| Failure::job(Diagnostic::error("interrupted"))),
+            signal => _ = signal_hook::low_level::emulate_default_handler(signal),
         }
-        outcome
+        Ok(outcome?)
     }
 
     fn follow(&self, caught: &AtomicUsize, ended: &mpsc::Receiver<()>) {
         let began = Instant::now();
         let bar = LazyLock::new(|| {
-            let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%  {eta} left ");
+            let is_endless = self.monitor.frames().1.is_none();
+            let style = ProgressStyle::with_template(if is_endless {
+                "{msg}"
+            } else {
+                "{wide_bar} {percent:>3}%  {msg}{eta} left "
+            });
             ProgressBar::new(STEPS).with_style(style.expect("the template is valid"))
         });
         while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
@@ -76,11 +87,21 @@ impl Watch {
                 self.monitor.cancel();
             }
             if self.shows_progress && began.elapsed() >= PATIENCE {
+                bar.set_message(describe_frames(self.monitor.frames(), began.elapsed()));
                 bar.set_position((self.monitor.progress() * STEPS as f64) as u64);
             }
         }
         if let Some(bar) = LazyLock::get(&bar) {
             bar.finish_and_clear();
         }
+    }
+}
+
+fn describe_frames((done, all): (u64, Option<u64>), elapsed: Duration) -> String {
+    let rate = done as f64 / elapsed.as_secs_f64();
+    match all {
+        Some(1) => String::new(),
+        Some(all) => format!("{done} of {all} frames  {rate:.1} fps  "),
+        None => format!("{done} frames  {rate:.1} fps"),
     }
 }

@@ -69,7 +69,7 @@ pub struct Options<'a> {
 /// What a shader is used for, which decides a plain `main`'s axes and alpha.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Role {
-    /// It draws a picture of its own, as in WebGL.
+    /// It draws a picture of its own, as in WebGL. The two pictures of a transition must have the output's shape.
     #[default]
     Source,
     /// It is a shader of a `custom()` filter.
@@ -169,7 +169,7 @@ fn run_stages(
         Stage::Fragment if is_bare => Dialect::Twigl,
         Stage::Fragment => survey.dialect(role),
     });
-    let needed = host::library_for(dialect, &survey, setup);
+    let needed = host::library_for(dialect, role, &survey, setup);
     let has_upright_noise = ["239", "239.", "239.0"].iter().any(|number| survey.mentions(number));
     let library = host::parse_library(context, &mut ast, needed)?;
 

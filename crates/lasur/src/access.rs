@@ -59,14 +59,17 @@ impl Place {
 
 /// A file that is being read.
 pub(crate) enum Opened<'a> {
-    Disk(File),
+    Disk(File, PathBuf),
     Stream(Box<dyn Read + 'a>),
+    /// It may be kept, and read as a video is played.
+    Pipe(Box<dyn Read + Send>),
 }
 
 impl Read for Opened<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         match self {
-            Self::Disk(file) => file.read(buffer),
+            Self::Disk(file, _) => file.read(buffer),
+            Self::Pipe(pipe) => pipe.read(buffer),
             Self::Stream(stream) => stream.read(buffer),
         }
     }
@@ -135,7 +138,7 @@ impl Access {
     pub(crate) fn open(&self, place: &Place) -> io::Result<Opened<'_>> {
         Ok(match place {
             Place::Memory(path) => Opened::Stream(Box::new(&self.files[path][..])),
-            Place::Disk(path) => Opened::Disk(File::open(path)?),
+            Place::Disk(path) => Opened::Disk(File::open(path)?, path.clone()),
         })
     }
 

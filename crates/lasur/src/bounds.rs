@@ -5,6 +5,7 @@ use lasur_css::Function;
 use lasur_diagnostic::Diagnostic;
 use lasur_graph::Rect;
 
+use crate::feed::{Feed, Playing};
 use crate::{Bounds, Error, Render};
 
 impl Render {
@@ -22,11 +23,21 @@ impl Render {
         let reads_pixels = chain.vertex_shaders().any(|shader| shader.reads_element());
         let follows_time = chain.vertex_shaders().any(|shader| shader.moving().next().is_some());
         let count = if reads_pixels || follows_time || chain.timeline.is_animated() { self.schedule.count } else { 1 };
-        let (mut players, mut layers, cancel) = (self.players(), Layers::default(), self.cancel());
+        let is_on_pipe = self.feeds.iter().any(|feed| matches!(feed, Feed::Reel(reel) if reel.film.length().is_none()));
+        if count == u32::MAX {
+            return Err(Error::usage("the bounds depend on every frame, and a pipe does not say how many it has")
+                .with_hint("give `--bounds box` or a `--duration`"));
+        }
+        let mut playing = if reads_pixels && !is_on_pipe {
+            Playing::new(&self.feeds, self.stills.clone(), &self.projection())?
+        } else {
+            Playing::blank(&self.feeds, self.stills.clone())
+        };
+        let (mut layers, cancel) = (Layers::default(), self.cancel());
         let (mut painted, mut has_strays) = (own, false);
         for index in 0..count {
             self.check_monitor()?;
-            let mut sketch = self.sketch(index, &self.images, &mut players, if reads_pixels { index } else { 0 })?;
+            let mut sketch = self.sketch(index.into(), &mut playing)?;
             let end = chain.draw(&mut sketch, false)?;
             let ink = self.renderer.engine.ink(&sketch.graph, end, &mut layers, &cancel)?;
             painted = painted.union(ink.region);

@@ -10,7 +10,9 @@ use lasur_graph::{Edges, Graph, Node};
 
 use crate::drawing::{Drawing, Nodes, Uses, Viewport};
 use crate::effect::{Effect, Effects, Linked};
+use crate::feed::Feed;
 use crate::hosting::{Hosted, Hosting};
+use crate::join::Montage;
 use crate::page::guarded;
 use crate::prepare::Scene;
 use crate::{Alpha, Error, Filter, Renderer, Shader, Source};
@@ -20,10 +22,8 @@ const FADE_SAMPLES: i128 = 64;
 
 #[derive(Debug)]
 pub(crate) enum Start {
-    /// One of the job's images.
-    Image(usize),
-    /// One of the job's reels.
-    Reel(usize),
+    /// One of the job's feeds.
+    Feed(usize),
     Drawing(Box<Drawing>),
     Page(Box<Hosted>),
 }
@@ -56,8 +56,8 @@ pub(crate) struct Steps {
 /// One frame's graph while it is built.
 pub(crate) struct Sketch {
     pub graph: Graph,
+    /// The picture of each feed.
     pub images: Vec<Node>,
-    pub reels: Vec<Node>,
     pub time: Fraction,
     pub frame: Frame<'static>,
     /// For what a page computes while it draws.
@@ -99,6 +99,15 @@ impl Chain {
         if let Start::Page(page) = &self.start { Some(page) } else { None }
     }
 
+    /// Its source's place among the job's feeds, unless that is a shader or a page.
+    pub fn feed(&self) -> Option<usize> {
+        if let Start::Feed(feed) = self.start { Some(feed) } else { None }
+    }
+
+    pub fn is_page(&self) -> bool {
+        matches!(self.start, Start::Page(_))
+    }
+
     /// Its vertex shaders.
     pub fn vertex_shaders(&self) -> impl Iterator<Item = &Drawing> {
         self.steps.stages.iter().filter_map(|stages| stages.vertex.as_ref())
@@ -107,8 +116,7 @@ impl Chain {
     /// Adds a frame's nodes, and gives the last. With `solid`, a blur keeps the edges of an opaque picture.
     pub fn draw(&self, sketch: &mut Sketch, solid: bool) -> Result<Node, Error> {
         let content = match &self.start {
-            Start::Image(image) => sketch.images[*image],
-            Start::Reel(reel) => sketch.reels[*reel],
+            Start::Feed(feed) => sketch.images[*feed],
             Start::Page(page) => page.draw(sketch)?,
             Start::Drawing(drawing) => {
                 let nodes = Nodes { images: &sketch.images, uses: Some(&sketch.uses), ..Nodes::default() };
@@ -195,10 +203,12 @@ impl Start {
             Source::Picture(picture) => {
                 let unused = "`alpha` says how to read a source shader, and has no effect on an image";
                 scene.warnings.extend(alpha.map(|_| Diagnostic::warning(unused)));
-                match scene.reel(&picture, viewport.size) {
-                    Some(reel) => Self::Reel(reel),
-                    None => Self::Image(scene.image(picture, viewport.size)),
-                }
+                Self::Feed(scene.feed(picture, viewport.size, false))
+            }
+            Source::Join(join) => {
+                let feed =
+                    Montage::new(join, viewport, scene).map(|montage| scene.feeds.push(Feed::Montage(montage.into())));
+                Self::Feed(feed.map_err(|error| scene.errors.push(error)).unwrap_or_default())
             }
             Source::Page(page) => Self::Page(Hosted::new(page, viewport, scene).into()),
             Source::Shader(mut shader) => {

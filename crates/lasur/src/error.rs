@@ -22,12 +22,14 @@ pub enum ErrorKind {
     Compile,
     /// A parameter is unknown, missing or of the wrong type.
     Parameter,
-    /// A file cannot or may not be read, or is not a sound image.
+    /// A file cannot or may not be read, or is damaged.
     Input,
     /// The output cannot be written.
     Output,
     /// Whatever read the output has stopped reading.
     ClosedPipe,
+    /// A program that the job needs, such as ffmpeg or one of its encoders, is not installed.
+    Missing,
     /// The back end or instruction set cannot run here.
     Backend,
     /// The job is past a limit, or a shader's loop does not end.
@@ -114,6 +116,26 @@ impl std::error::Error for Error {}
 impl From<lasur_graph::SizeError> for Error {
     fn from(error: lasur_graph::SizeError) -> Self {
         Self::new(ErrorKind::Limit, error)
+    }
+}
+
+impl From<lasur_graph::PlanError> for Error {
+    fn from(error: lasur_graph::PlanError) -> Self {
+        Self::new(ErrorKind::Limit, error)
+    }
+}
+
+impl From<lasur_video::Error> for Error {
+    fn from(error: lasur_video::Error) -> Self {
+        let kind = match &error {
+            lasur_video::Error::Input { name, cause } => return Self::reading(name, cause),
+            lasur_video::Error::Cancelled => return lasur_cpu::Error::Cancelled.into(),
+            lasur_video::Error::Usage(_) => ErrorKind::Usage,
+            lasur_video::Error::Missing(_) => ErrorKind::Missing,
+            lasur_video::Error::Output(_) => ErrorKind::Output,
+            lasur_video::Error::Closed => ErrorKind::ClosedPipe,
+        };
+        Self::new(kind, error)
     }
 }
 

@@ -14,7 +14,8 @@ pub struct Job {
     pub filter: Filter,
     /// By default, a picture's own size. A shader has that of its first texture, or else 1280x720.
     pub size: Dimensions,
-    /// How a picture, or the two of a transition, meet a size of another shape.
+    /// How a picture, or the two of a transition, meet a size of another shape. By default it covers that, but the
+    /// parts of a join are contained in it.
     pub fit: Fit,
     /// How long a CSS pixel is. It changes the filter's lengths, and not the size.
     pub scale: Scale,
@@ -42,11 +43,12 @@ pub struct Job {
 impl Job {
     /// A source as it is.
     pub fn new(source: impl Into<Source>) -> Self {
+        let source = source.into();
         Self {
-            source: source.into(),
+            fit: if let Source::Join(_) = source { Fit::Contain } else { Fit::default() },
+            source,
             filter: Filter::default(),
             size: Dimensions::default(),
-            fit: Fit::default(),
             timing: Timing::default(),
             settings: Vec::new(),
             access: Access::default(),

@@ -104,6 +104,8 @@ pub struct Layer {
     pub filter: Filter,
     /// By default, a picture's own size. A shader has that of the job's source.
     pub size: Dimensions,
+    /// Whether it has the size and the place of the job's result instead, and shows all of a picture there.
+    pub is_overlay: bool,
     /// Its top left corner, in pixels right and down from that of the job's source.
     pub position: [i32; 2],
     /// How it meets what is below.
@@ -121,11 +123,17 @@ impl Layer {
             source: source.into(),
             filter: Filter::default(),
             size: Dimensions::default(),
+            is_overlay: false,
             position: [0; 2],
             blend: Blend::default(),
             settings: Vec::new(),
             alpha: None,
         }
+    }
+
+    /// A source over the whole result, such as a page whose style sheet places a logo or a caption.
+    pub fn overlay(source: impl Into<Source>) -> Self {
+        Self { is_overlay: true, ..Self::new(source) }
     }
 
     /// Sets [`position`](Self::position).

@@ -1,4 +1,4 @@
-//! Puts CSS filters and GLSL shaders on images, fast, with no GPU.
+//! Puts CSS filters and GLSL shaders on images, pages and video, fast, with no GPU.
 //!
 //! A [`Job`] names a [`Source`], which is a [`Picture`] or a [`Shader`], and a [`Filter`] to put on it. A [`Renderer`]
 //! prepares it into a [`Render`], which gives frames or saves them to an [`Output`].
@@ -32,18 +32,24 @@
 //! Nothing is printed, and no file is read but those that the caller names or an [`Access`] allows.
 
 mod access;
+mod animation;
 mod bounds;
 mod chain;
 mod drawing;
 mod effect;
 mod error;
+mod feed;
 mod filter;
+mod footage;
 mod hosting;
 mod html;
 mod includes;
+mod info;
 mod job;
+mod join;
 mod layer;
 mod monitor;
+mod movie;
 mod options;
 mod output;
 mod page;
@@ -53,9 +59,12 @@ mod prepare;
 mod reel;
 mod render;
 mod renderer;
+mod run;
+mod schedule;
 mod shader;
 mod source;
 mod staging;
+mod stills;
 mod style;
 mod timing;
 mod value;
@@ -63,21 +72,23 @@ mod value;
 pub use access::Access;
 pub use error::{Error, ErrorKind};
 pub use filter::Filter;
+pub use info::{Info, Medium};
 pub use job::Job;
+pub use join::{Join, Part, Span, Transition};
 pub use lasur_css::{BlendMode, CompositeOperator};
 pub use lasur_diagnostic::{Diagnostic, Location, Severity};
 pub use lasur_glsl::Dialect;
 pub use lasur_graph::{Depth, Equation, Factor, GlBlend, GlFunction, Image, Size, SizeError};
-pub use lasur_media::{Info, InputFormat};
 pub use lasur_page::Effort;
 pub use layer::{Background, Blend, Layer};
 pub use monitor::Monitor;
-pub use options::{Alpha, Backend, Bounds, Colour, Dimensions, Fit, Format, Isa, PageKind, Scale};
+pub use movie::VideoOptions;
+pub use options::{Alpha, Backend, Bounds, Colour, Dimensions, Fit, Format, Isa, Levels, Matrix, PageKind, Scale};
 pub use output::{Output, OutputOptions};
 pub use page::Page;
 pub use parameter::{Parameter, ParameterValue};
 pub use picture::Picture;
-pub use render::Render;
+pub use render::{Render, Saved};
 pub use renderer::{Renderer, RendererOptions};
 pub use shader::Shader;
 pub use source::{LoadOptions, Source};

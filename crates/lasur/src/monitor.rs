@@ -13,7 +13,12 @@ const WHOLE: f64 = (1_u64 << 62) as f64;
 /// Every thread writes this, so it shares no cache line with what they read.
 #[derive(Debug, Default)]
 #[repr(align(128))]
-struct Progress(AtomicU64);
+struct Progress {
+    share: AtomicU64,
+    frames_done: AtomicU64,
+    /// 0 if it is not known.
+    frames: AtomicU64,
+}
 
 /// Watches and stops a job from another thread. Its clones are the same monitor.
 ///
@@ -44,15 +49,27 @@ impl Monitor {
 
     /// The share of the pixels that have been rendered, from 0 to 1. It moves within a frame too.
     pub fn progress(&self) -> f64 {
-        (self.progress.0.load(Ordering::Relaxed) as f64 / WHOLE).min(1.0)
+        (self.progress.share.load(Ordering::Relaxed) as f64 / WHOLE).min(1.0)
     }
 
-    pub(crate) fn set(&self, share: f64) {
-        self.progress.0.store((share * WHOLE) as u64, Ordering::Relaxed);
+    /// The frames that have been rendered, and how many there are. That is not known of a video on a pipe.
+    ///
+    /// Both count the earlier frames that a shader with feedback needs.
+    pub fn frames(&self) -> (u64, Option<u64>) {
+        let [done, all] =
+            [&self.progress.frames_done, &self.progress.frames].map(|count| count.load(Ordering::Relaxed));
+        (done, (all > 0).then_some(all))
+    }
+
+    pub(crate) fn set(&self, done: u64, all: Option<u64>) {
+        let share = all.map_or(0.0, |all| done as f64 / all as f64);
+        self.progress.share.store((share * WHOLE) as u64, Ordering::Relaxed);
+        self.progress.frames_done.store(done, Ordering::Relaxed);
+        self.progress.frames.store(all.unwrap_or(0), Ordering::Relaxed);
     }
 
     pub(crate) fn advance(&self, share: f64) {
-        self.progress.0.fetch_add((share * WHOLE) as u64, Ordering::Relaxed);
+        self.progress.share.fetch_add((share * WHOLE) as u64, Ordering::Relaxed);
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {

@@ -1,23 +1,31 @@
-//! An image that is decoded once, when it is first needed.
+//! An image, an animation, a video or a sound, which is decoded when it is needed.
 
 use std::fmt;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use lasur_diagnostic::Diagnostic;
-use lasur_graph::{Depth, Image, Size};
-use lasur_media::{Encoded, Info};
+use lasur_graph::{Depth, Image, Size, YuvMatrix};
+use lasur_media::Encoded;
+use lasur_video::{Cancel, Clip, Kind, decode_still, probe_still};
 use rayon::prelude::*;
 
 use crate::access::Opened;
+use crate::animation::Animation;
 use crate::error::cause;
 use crate::reel::Film;
 use crate::source::{Content, open_file};
-use crate::{Error, ErrorKind, Fit};
+use crate::{Error, ErrorKind, Fit, Info, Levels, Matrix, Rate};
 
-/// An image file, or an [`Image`] in memory. A file is decoded by the first job that needs it, and its clones share
-/// the result. An animation is decoded as it is played.
+/// The size of a sound, as a picture.
+const SPECTRUM: [u32; 2] = [512, 2];
+
+/// An image, an animation or a video, known by its content; or an [`Image`] in memory. To a shader, a sound file is
+/// one too: its spectrum and waveform.
+///
+/// An image file is decoded by the first job that needs it, and its clones share the result. What moves is decoded as
+/// it is played. Video, sound, AVIF and HEIC need programs of the user's: ffmpeg, and libheif's tools.
 #[derive(Clone)]
 pub struct Picture(Arc<Inner>);
 
@@ -25,34 +33,39 @@ struct Inner {
     name: String,
     size: Size,
     info: Option<Info>,
+    /// The regular file that it came from, if any.
+    path: Option<PathBuf>,
     state: Mutex<State>,
 }
 
 #[derive(Clone)]
 enum State {
     Encoded(Encoded),
+    /// AVIF or HEIC.
+    Foreign(Arc<[u8]>),
     Decoded(Arc<Image>),
     /// It stays encoded, and each job plays it.
     Animated(Encoded),
+    Clip(Clip),
 }
 
 impl State {
     fn is_same(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Encoded(one), Self::Encoded(other)) => one == other,
+            (Self::Encoded(one), Self::Encoded(other)) | (Self::Animated(one), Self::Animated(other)) => one == other,
+            (Self::Foreign(one), Self::Foreign(other)) => Arc::ptr_eq(one, other),
             (Self::Decoded(one), Self::Decoded(other)) => Arc::ptr_eq(one, other),
-            (Self::Animated(one), Self::Animated(other)) => one == other,
             _ => false,
         }
     }
 }
 
 impl Picture {
-    /// Reads an image file and its header. An animation is kept open and read as it is played, so until then it may be
-    /// replaced or removed, but not written to.
+    /// Reads an image file, or the header of one that moves. An animation is kept open, so until it is played it may be
+    /// replaced or removed, but not written to. A video must stay as it is.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let (name, _, file) = open_file(path.as_ref())?;
-        Self::from_opened(&name, Opened::Disk(file))
+        let (name, place, file) = open_file(path.as_ref())?;
+        Self::from_opened(&name, Opened::Disk(file, place.path().into()))
     }
 
     /// The same from a reader, such as a slice of bytes, which is read to its end. `name` is for messages.
@@ -60,18 +73,58 @@ impl Picture {
         Self::from_opened(name, Opened::Stream(Box::new(reader)))
     }
 
+    /// A video of raw frames: 8-bit RGBA with straight alpha, top row first.
+    pub fn open_raw(path: impl AsRef<Path>, size: Size, fps: Rate) -> Result<Self, Error> {
+        Self::of_clip(Clip::open_raw(path.as_ref(), size, fps.0, &Cancel::default())?, Some(path.as_ref().into()))
+    }
+
+    /// The same from a pipe, which is read as it is played, and so only once.
+    pub fn stream_raw(name: &str, pipe: impl Read + Send + 'static, size: Size, fps: Rate) -> Result<Self, Error> {
+        Self::of_clip(Clip::raw(name, Box::new(pipe), size, fps.0)?, None)
+    }
+
+    /// The same video, with its YUV taken to have this matrix and these levels, whatever it says itself.
+    pub fn with_colour(self, matrix: Option<Matrix>, levels: Option<Levels>) -> Result<Self, Error> {
+        let matrix = matrix.map(|matrix| match matrix {
+            Matrix::Bt601 => YuvMatrix::Bt601,
+            Matrix::Bt709 => YuvMatrix::Bt709,
+            Matrix::Bt2020 => YuvMatrix::Bt2020,
+        });
+        let State::Clip(clip) = self.state().clone() else { return Ok(self) };
+        Self::of_clip(clip.with_colour(matrix, levels.map(|levels| levels == Levels::Full)), None)
+    }
+
     pub(crate) fn from_opened(name: &str, file: Opened<'_>) -> Result<Self, Error> {
         Self::from_content(name, Content::sniff(name, file)?)
     }
 
     pub(crate) fn from_content(name: &str, content: Content<Opened<'_>>) -> Result<Self, Error> {
-        if let Some(error) = &content.not_an_image {
-            return Err(broken(name, error));
-        }
-        let file = content.into_encoded().map_err(|error| Error::reading(name, cause(&error)))?;
-        let info = file.probe().map_err(|error| broken(name, &error))?;
-        let state = Mutex::new(if info.frames > 1 { State::Animated(file) } else { State::Encoded(file) });
-        Ok(Self(Arc::new(Inner { name: name.into(), size: info.size, info: Some(info), state })))
+        let (path, unread) = (content.regular_file(), |error| Error::reading(name, cause(&error)));
+        let (info, state) = match (content.foreign, &content.not_an_image) {
+            (Some(Kind::Still), _) => {
+                let file = content.into_bytes().map_err(unread)?;
+                (probe_still(name, &file)?.into(), State::Foreign(file.into()))
+            }
+            (Some(_), _) => return Self::of_clip(content.into_clip(name)?, path),
+            (None, Some(error)) => return Err(broken(name, error)),
+            (None, None) => {
+                let file = content.into_encoded().map_err(unread)?;
+                let info = Info::from(file.probe().map_err(|error| broken(name, &error))?);
+                let state = if info.frames == Some(1) { State::Encoded(file) } else { State::Animated(file) };
+                (info, state)
+            }
+        };
+        Ok(Self::new(name, info, path, state))
+    }
+
+    fn of_clip(clip: Clip, path: Option<PathBuf>) -> Result<Self, Error> {
+        let name = clip.name().to_owned();
+        let info = Info::of_clip(&clip, Size::new(SPECTRUM[0], SPECTRUM[1])?);
+        Ok(Self::new(&name, info, path, State::Clip(clip)))
+    }
+
+    fn new(name: &str, info: Info, path: Option<PathBuf>, state: State) -> Self {
+        Self(Arc::new(Inner { name: name.into(), size: info.size, info: Some(info), path, state: Mutex::new(state) }))
     }
 
     /// What messages call it.
@@ -102,10 +155,26 @@ impl Picture {
         }
     }
 
-    /// Its frames, if it is animated.
-    pub(crate) fn film(&self) -> Result<Option<Arc<Film>>, Error> {
-        let State::Animated(file) = self.state().clone() else { return Ok(None) };
-        Film::new(self.name(), file).map(|film| Some(film.into()))
+    /// What it is played from, if it moves.
+    pub(crate) fn film(&self) -> Result<Option<Film>, Error> {
+        let state = self.state().clone();
+        Ok(match state {
+            State::Animated(file) => Some(Film::Animation(Animation::new(self.name(), file)?.into())),
+            State::Clip(clip) if clip.info().video.is_some() => Some(Film::Video(clip)),
+            State::Clip(clip) => Some(Film::Sound(clip)),
+            _ => None,
+        })
+    }
+
+    /// The regular file that it came from, if any.
+    pub(crate) fn path(&self) -> Option<&Path> {
+        self.0.path.as_deref()
+    }
+
+    /// Whether they are clones, or come from one file.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+            || (self.path().is_some() && (self.path(), self.info()) == (other.path(), other.info()))
     }
 
     /// Never held while decoding: a thread that waits in the pool takes up other jobs, which may want it too.
@@ -113,18 +182,21 @@ impl Picture {
         self.0.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn decode(&self) -> Result<Arc<Image>, Error> {
+    /// A still picture's pixels.
+    pub(crate) fn decode(&self) -> Result<Arc<Image>, Error> {
         let state = self.state().clone();
         match state {
             State::Decoded(image) => Ok(image),
             State::Encoded(file) | State::Animated(file) => {
                 file.decode().map(Arc::new).map_err(|error| broken(self.name(), &error))
             }
+            State::Foreign(file) => Ok(decode_still(self.name(), &file, &Cancel::default())?.into()),
+            State::Clip(_) => Err(Error::reading(self.name(), "it is a video or a sound, where an image is wanted")),
         }
     }
 
     fn keep(&self, image: &Arc<Image>) {
-        if let state @ State::Encoded(_) = &mut *self.state() {
+        if let state @ (State::Encoded(_) | State::Foreign(_)) = &mut *self.state() {
             *state = State::Decoded(image.clone());
         }
     }
@@ -141,7 +213,13 @@ pub(crate) fn fitted(image: &Arc<Image>, size: Size, fit: Fit) -> Arc<Image> {
 impl From<Arc<Image>> for Picture {
     fn from(image: Arc<Image>) -> Self {
         let size = image.size();
-        Self(Arc::new(Inner { name: "image".into(), size, info: None, state: Mutex::new(State::Decoded(image)) }))
+        Self(Arc::new(Inner {
+            name: "image".into(),
+            size,
+            info: None,
+            path: None,
+            state: Mutex::new(State::Decoded(image)),
+        }))
     }
 }
 
@@ -164,12 +242,13 @@ pub(crate) struct Wanted(Vec<Uses>);
 /// Pictures with the same content, and each size that is wanted with its place among all the images.
 struct Uses {
     pictures: Vec<Picture>,
-    sizes: Vec<(usize, Size)>,
+    sizes: Vec<(usize, (Size, Fit))>,
 }
 
 impl Wanted {
     /// Gives the image's place in the result of [`load`](Self::load).
-    pub fn add(&mut self, picture: Picture, size: Size) -> usize {
+    pub fn add(&mut self, picture: Picture, size: Size, fit: Fit) -> usize {
+        let size = (size, if size == picture.size() { Fit::default() } else { fit });
         let next = self.0.iter().map(|uses| uses.sizes.len()).sum();
         let state = picture.state().clone();
         let Some(uses) = self.0.iter_mut().find(|uses| uses.pictures[0].state().is_same(&state)) else {
@@ -185,11 +264,11 @@ impl Wanted {
     }
 
     /// Decodes and resizes in the ambient pool. What the caller no longer holds is freed as soon as it has been used.
-    pub fn load(self, fit: Fit) -> Result<Vec<Arc<Image>>, Error> {
+    pub fn load(self) -> Result<Vec<Arc<Image>>, Error> {
         let load = |Uses { pictures, sizes }| {
             let image = pictures[0].decode()?;
             pictures.into_iter().for_each(|picture| picture.keep(&image));
-            Ok(sizes.into_iter().map(|(place, size)| (place, fitted(&image, size, fit))).collect())
+            Ok(sizes.into_iter().map(|(place, (size, fit))| (place, fitted(&image, size, fit))).collect())
         };
         let loaded: Vec<Result<Vec<_>, Error>> = self.0.into_par_iter().map(load).collect();
         let mut images = loaded.into_iter().collect::<Result<Vec<_>, _>>()?.concat();

@@ -9,117 +9,170 @@ use crate::chain::Chain;
 use crate::drawing::Viewport;
 use crate::effect::Effect;
 use crate::error::identity;
-use crate::picture::Wanted;
-use crate::reel::Reel;
+use crate::feed::{Feed, Feeds};
+use crate::movie::Soundtrack;
+use crate::reel::Film;
 use crate::render::{Backdrop, Placed};
-use crate::timing::Schedule;
+use crate::schedule::{Lead, Motion, Schedule};
 use crate::{
-    Access, Background, Blend, Error, Filter, Fit, Job, Layer, Picture, Render, Renderer, Setting, Shader, Source,
-    hosting, parameter,
+    Access, Background, Blend, Bounds, Error, Filter, Fit, Job, Layer, Picture, Render, Renderer, Setting, Shader,
+    Source, hosting, parameter,
 };
 
 const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 
-pub(crate) fn prepare(renderer: &Renderer, mut job: Job) -> Result<Render, Error> {
+pub(crate) fn prepare(renderer: &Renderer, job: Job) -> Result<Render, Error> {
+    // Overlays and a background picture have the size of the result, which is not known until the job has been prepared.
+    let covers_result =
+        job.layers.iter().any(|layer| layer.is_overlay) || matches!(job.background, Some(Background::Picture(_)));
+    let again = covers_result.then(|| job.clone());
+    let render = prepare_within(renderer, job, None)?;
+    match again.filter(|_| render.region != Rect::of(render.source_size())) {
+        Some(job) => prepare_within(renderer, job, Some(render.region))
+            .map(|again| Render { warnings: render.warnings, ..again }),
+        None => Ok(render),
+    }
+}
+
+/// Without a `region`, it finds its own.
+fn prepare_within(renderer: &Renderer, mut job: Job, region: Option<Rect>) -> Result<Render, Error> {
+    if job.background.is_none() && job.blend != Blend::default() {
+        return Err(Error::usage("there is no background to blend with").with_hint("give one with `--background`"));
+    }
     hosting::lay_out_source(&mut job)?;
+    // A shader's size may follow from a setting, and the shaders of a layer's page take settings.
+    if let (Source::Shader(shader), false) = (&mut job.source, job.layers.is_empty()) {
+        job.settings.iter().try_for_each(|given| shader.set(&given.name, &given.value, &job.access).map(drop))?;
+    }
     let canvas = |job: &Job| {
         let size = job.size.resolve(natural_size(&job.source, None)?)?;
         Ok::<_, Error>(Viewport { size, scale: job.scale.resolve(size)? })
     };
-    // A shader's size may follow from a setting, and a page's shaders take settings.
-    if job.layers.iter().any(|layer| matches!(layer.source, Source::Page(_))) {
-        if let Source::Shader(shader) = &mut job.source {
-            job.settings.iter().try_for_each(|given| shader.set(&given.name, &given.value, &job.access).map(drop))?;
-        }
+    if !job.layers.is_empty() {
         let canvas = canvas(&job)?;
+        let result = region.unwrap_or(Rect::of(canvas.size));
+        for layer in job.layers.iter_mut().filter(|layer| layer.is_overlay) {
+            (layer.size, layer.position) = (result.size()?.into(), result.start);
+        }
         hosting::lay_out_layers(&mut job, canvas)?;
-    }
-    let picture = if let Source::Picture(picture) = &job.source { Some(picture) } else { None };
-    let depth = picture.map_or(Depth::Eight, Picture::depth);
-    let filters = [&job.filter].into_iter().chain(job.layers.iter().map(|layer| &layer.filter));
-    let schedule =
-        Schedule::new(&job.timing, picture.map(Picture::film).transpose()?.flatten(), filters, hosting::length(&job))?;
-    if job.background.is_none() && job.blend != Blend::default() {
-        return Err(Error::usage("there is no background to blend with").with_hint("give one with `--background`"));
     }
     apply_all_settings(&mut job)?;
     let viewport @ Viewport { size, .. } = canvas(&job)?;
-    let Job { source, filter, fit, bounds, layers, background, blend, alpha, monitor, .. } = job;
+    let lead = find_lead(&mut job)?;
+    let has_feedback = all_shaders(&mut job).any(|shader| shader.has_feedback());
+    let filters = [&job.filter].into_iter().chain(job.layers.iter().map(|layer| &layer.filter)).collect();
+    let mut schedule = Schedule::new(
+        &job.timing,
+        Motion { lead: lead.as_ref(), filters, pages: hosting::length(&job), has_feedback },
+    )?;
 
+    let Job { source, filter, fit, bounds, layers, background, blend, alpha, monitor, .. } = job;
+    let depth = if let Source::Picture(picture) = &source { picture.depth() } else { Depth::Eight };
+    let is_video = matches!(lead, Some(Lead::Source(Film::Video(_)) | Lead::Join { .. }));
     let mut scene = Scene {
+        warnings: std::mem::take(&mut schedule.warnings),
         schedule,
         fit,
-        wanted: Wanted::default(),
-        reels: Vec::new(),
-        warnings: Vec::new(),
+        has_background: background.is_some(),
+        feeds: Feeds::default(),
         lacks: HashSet::new(),
         errors: Vec::new(),
     };
     let chain = Chain::new(source, filter, viewport, alpha, &mut scene);
     let layers = layers.into_iter().map(|layer| scene.layer(layer, viewport)).collect::<Result<_, _>>()?;
-    if let Some(Background::Picture(picture)) = &background {
-        scene.warn_of_still(picture);
-    }
+    let backdrop = match background {
+        Some(Background::Colour(colour)) => Some(Backdrop::Colour(colour)),
+        Some(Background::Picture(picture)) => {
+            Some(Backdrop::Picture(scene.image(picture, region.map_or(Ok(size), Rect::size)?)))
+        }
+        None => None,
+    };
 
-    let Scene { schedule, wanted, reels, mut warnings, errors, .. } = scene;
+    let Scene { schedule, feeds: Feeds { list: feeds, stills, .. }, mut warnings, errors, .. } = scene;
     Error::all(errors)?;
     let mut seen = HashSet::new();
     warnings.retain(|warning| seen.insert(identity(warning)));
+    let sound = match (chain.feed().map(|feed| &feeds[feed]), lead.as_ref().and_then(Lead::film).and_then(Film::clip)) {
+        (Some(Feed::Montage(montage)), _) => Soundtrack::Mix(montage.mix()),
+        (_, clip) => clip.cloned().map_or(Soundtrack::None, Soundtrack::Of),
+    };
     renderer.pool.install(|| {
-        let (renderer, images, region) = (renderer.clone(), wanted.load(fit)?, Rect::of(size));
         let mut render = Render {
-            renderer,
-            region,
+            renderer: renderer.clone(),
+            region: Rect::of(size),
             size,
             depth,
             schedule,
-            images,
-            reels,
+            stills: stills.load()?,
+            feeds,
+            sound,
             chain,
             layers,
-            backdrop: None,
+            backdrop: backdrop.map(|backdrop| (backdrop, blend)),
             warnings,
             monitor,
         };
-        let (region, warning) = render.survey(bounds)?;
+        let bounds = if bounds == Bounds::Auto && is_video { Bounds::Box } else { bounds };
+        let (region, warning) = region.map_or_else(|| render.survey(bounds), |region| Ok((region, None)))?;
         render.region = region;
         render.warnings.extend(warning);
         render.size = render.region.size().map_err(|limit| {
             Error::from(limit).with_hint("the filter paints that much; `--bounds box` keeps only the input's box")
         })?;
-        render.backdrop = match background {
-            Some(Background::Colour(colour)) => Some((Backdrop::Colour(colour), blend)),
-            Some(Background::Picture(picture)) => {
-                let mut wanted = Wanted::default();
-                wanted.add(picture, render.size);
-                Some((Backdrop::Image(wanted.load(fit)?.remove(0)), blend))
-            }
-            None => None,
-        };
         Ok(render)
     })
 }
 
+/// The source if it moves, or else the first other picture that does.
+fn find_lead(job: &mut Job) -> Result<Option<Lead>, Error> {
+    match &job.source {
+        Source::Join(join) => return join.lead(job.timing.fps).map(Some),
+        Source::Picture(picture) => match picture.film()? {
+            Some(Film::Sound(clip)) => clip.video().map(drop)?,
+            Some(film) => return Ok(Some(Lead::Source(film))),
+            None => {}
+        },
+        _ => {}
+    }
+    let textures: Vec<_> = all_shaders(job).flat_map(|shader| Vec::from_iter(shader.pictures().cloned())).collect();
+    let layers = job
+        .layers
+        .iter()
+        .filter_map(|layer| if let Source::Picture(picture) = &layer.source { Some(picture) } else { None });
+    let background = if let Some(Background::Picture(picture)) = &job.background { Some(picture) } else { None };
+    let mut films = textures.iter().chain(background).chain(layers).filter_map(|picture| picture.film().transpose());
+    Ok(films.next().transpose()?.map(Lead::Texture))
+}
+
+fn all_shaders(job: &mut Job) -> impl Iterator<Item = &mut Shader> {
+    let of_layers = job.layers.iter_mut().flat_map(|layer| shaders(&mut layer.source, &mut layer.filter));
+    shaders(&mut job.source, &mut job.filter).chain(of_layers)
+}
+
 fn shaders<'a>(source: &'a mut Source, filter: &'a mut Filter) -> impl Iterator<Item = &'a mut Shader> {
     let (own, layout) = match source {
-        Source::Shader(shader) => (Some(shader), None),
-        Source::Page(page) => (None, page.layout.as_mut()),
-        _ => (None, None),
+        Source::Shader(shader) => (vec![shader], None),
+        Source::Join(join) => (join.shaders_mut().collect(), None),
+        Source::Page(page) => (Vec::new(), page.layout.as_mut()),
+        Source::Picture(_) => (Vec::new(), None),
     };
     let of_page = layout.into_iter().flat_map(|layout| &mut layout.effects.written).flat_map(Effect::shaders_mut);
     own.into_iter().chain(of_page).chain(filter.shaders_mut())
 }
 
 fn apply_all_settings(job: &mut Job) -> Result<(), Error> {
-    let of_layers = job.layers.iter_mut().flat_map(|layer| shaders(&mut layer.source, &mut layer.filter));
-    let all = shaders(&mut job.source, &mut job.filter).chain(of_layers);
-    apply_settings(std::mem::take(&mut job.settings), all.collect(), &job.access)?;
+    let (settings, access) = (std::mem::take(&mut job.settings), job.access.clone());
+    apply_settings(settings, all_shaders(job).collect(), &access)?;
     job.layers.iter_mut().try_for_each(|Layer { source, filter, settings, .. }| {
         apply_settings(std::mem::take(settings), shaders(source, filter).collect(), &job.access)
     })
 }
 
-fn apply_settings(settings: Vec<Setting>, mut shaders: Vec<&mut Shader>, access: &Access) -> Result<(), Error> {
+pub(crate) fn apply_settings(
+    settings: Vec<Setting>,
+    mut shaders: Vec<&mut Shader>,
+    access: &Access,
+) -> Result<(), Error> {
     let mut errors = Vec::new();
     for setting in settings {
         let mut set = shaders.iter_mut().map(|shader| shader.set(&setting.name, &setting.value, access));
@@ -136,6 +189,7 @@ fn apply_settings(settings: Vec<Setting>, mut shaders: Vec<&mut Shader>, access:
 fn natural_size(source: &Source, canvas: Option<Size>) -> Result<Size, Error> {
     match source {
         Source::Picture(picture) => Ok(picture.size()),
+        Source::Join(join) => join.size(),
         Source::Page(page) => Ok(page.layout.as_ref().expect("a job lays out its pages first").staged.size()),
         Source::Shader(shader) => {
             Ok(shader.natural_size(canvas)?.unwrap_or(Size::new(DEFAULT_SIZE[0], DEFAULT_SIZE[1])?))
@@ -146,9 +200,10 @@ fn natural_size(source: &Source, canvas: Option<Size>) -> Result<Size, Error> {
 /// A job whose chains are being made.
 pub(crate) struct Scene {
     pub schedule: Schedule,
-    fit: Fit,
-    wanted: Wanted,
-    reels: Vec<Reel>,
+    /// That of the chain that is being made.
+    pub fit: Fit,
+    pub has_background: bool,
+    pub feeds: Feeds,
     pub warnings: Vec<Diagnostic>,
     /// The messages of the warnings about values that are missing.
     pub lacks: HashSet<String>,
@@ -156,31 +211,22 @@ pub(crate) struct Scene {
 }
 
 impl Scene {
-    /// Gives a still picture's place among the job's images.
+    /// Gives a picture's place among each frame's images. A video starts again at its end.
     pub fn image(&mut self, picture: Picture, size: Size) -> usize {
-        self.warn_of_still(&picture);
-        self.wanted.add(picture, size)
+        self.feed(picture, size, true)
     }
 
-    fn warn_of_still(&mut self, picture: &Picture) {
+    pub fn feed(&mut self, picture: Picture, size: Size, loops: bool) -> usize {
         self.warnings.extend(picture.warnings());
-        if let Some(frames @ 2..) = picture.info().map(|info| info.frames) {
-            let message = format!("`{}`: only the first of its {frames} frames is read", picture.name());
-            self.warnings.push(Diagnostic::warning(message));
-        }
-    }
-
-    /// Gives a picture's place among the job's reels, if it is animated.
-    pub fn reel(&mut self, picture: &Picture, size: Size) -> Option<usize> {
-        let film = picture.film().map_err(|error| self.errors.push(error)).ok()??;
-        self.warnings.extend(picture.warnings());
-        self.reels.push(Reel { film, size, fit: self.fit });
-        Some(self.reels.len() - 1)
+        self.feeds.add(picture, size, self.fit, loops).map_err(|error| self.errors.push(error)).unwrap_or_default()
     }
 
     fn layer(&mut self, layer: Layer, canvas: Viewport) -> Result<Placed, Error> {
-        let Layer { source, filter, size, position, blend, alpha, .. } = layer;
-        let size = size.resolve(natural_size(&source, Some(canvas.size))?)?;
-        Ok(Placed { chain: Chain::new(source, filter, Viewport { size, ..canvas }, alpha, self), position, blend })
+        let Layer { source, filter, size, is_overlay, position, blend, alpha, .. } = layer;
+        let (size, fit) = (size.resolve(natural_size(&source, Some(canvas.size))?)?, self.fit);
+        self.fit = if is_overlay { Fit::Contain } else { fit };
+        let chain = Chain::new(source, filter, Viewport { size, ..canvas }, alpha, self);
+        self.fit = fit;
+        Ok(Placed { chain, position, blend })
     }
 }

@@ -1,94 +1,115 @@
-//! An animated picture, which is decoded a frame at a time.
+//! A picture that moves, at the size that a job wants, and playing it.
 
 use std::sync::Arc;
 
 use lasur_css::Fraction;
-use lasur_graph::{Image, Size};
-use lasur_media::{AnimationDecoder, Encoded, Plays};
+use lasur_graph::{Graph, Node, Size};
+use lasur_video::{Analyser, Cancel, Clip, Reading};
 
-use crate::picture::{broken, fitted};
+use crate::animation::{Animation, AnimationPlayer};
+use crate::footage::ClipPlayer;
+use crate::picture::fitted;
 use crate::{Error, Fit};
 
-/// An animation's file, and when its frames are shown.
-#[derive(Debug)]
-pub(crate) struct Film {
-    name: String,
-    file: Encoded,
-    /// When each frame starts, and then when the last ends.
-    pub times: Vec<Fraction>,
-    pub plays: Plays,
+/// What a picture that moves is played from.
+#[derive(Clone, Debug)]
+pub(crate) enum Film {
+    Animation(Arc<Animation>),
+    Video(Clip),
+    /// Its spectrum and its waveform.
+    Sound(Clip),
 }
 
 impl Film {
-    pub fn new(name: &str, file: Encoded) -> Result<Self, Error> {
-        let decoder = AnimationDecoder::new(file.clone()).map_err(|error| broken(name, &error))?;
-        let mut times = vec![Fraction::ZERO];
-        for &delay in decoder.delays() {
-            times.push(bounded(times[times.len() - 1] + delay));
+    /// That of a pipe is not known.
+    pub fn length(&self) -> Option<Fraction> {
+        match self {
+            Self::Animation(animation) => Some(animation.length()),
+            Self::Video(clip) | Self::Sound(clip) => clip.info().length,
         }
-        Ok(Self { name: name.into(), file, times, plays: decoder.plays() })
     }
 
-    pub fn frames(&self) -> u32 {
-        self.times.len() as u32 - 1
-    }
-
-    pub fn length(&self) -> Fraction {
-        self.times[self.times.len() - 1]
-    }
-
-    /// It repeats as often as its file says, and rests before and after.
-    fn frame_at(&self, time: Fraction) -> u32 {
-        let time = bounded(time.max(Fraction::ZERO));
-        let played = (time / self.length()).floor();
-        if matches!(self.plays, Plays::Times(plays) if played.to_integer() >= plays.get().into()) {
-            return self.frames() - 1;
+    pub fn rate(&self) -> Option<Fraction> {
+        match self {
+            Self::Animation(animation) => Some(animation.length().recip() * i128::from(animation.frames())),
+            Self::Video(clip) | Self::Sound(clip) => clip.info().video.as_ref().map(|video| video.rate),
         }
-        let within = time - played * self.length();
-        self.times.partition_point(|&start| start <= within) as u32 - 1
+    }
+
+    pub fn clip(&self) -> Option<&Clip> {
+        match self {
+            Self::Animation(_) => None,
+            Self::Video(clip) | Self::Sound(clip) => Some(clip),
+        }
     }
 }
 
-/// Arithmetic on ever new denominators would overflow, so past a point a time is kept to the nanosecond.
-fn bounded(time: Fraction) -> Fraction {
-    const FINEST: i128 = 1_000_000_000;
-    if *time.denom() > FINEST { (time * FINEST).round() / FINEST } else { time }
-}
-
-/// A film at the size that a job wants.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Reel {
-    pub film: Arc<Film>,
+    pub film: Film,
     pub size: Size,
     pub fit: Fit,
+    /// Whether a video starts again at its end. An animation does as its file says.
+    pub loops: bool,
+}
+
+/// What all the players of one run share.
+#[derive(Clone)]
+pub(crate) struct Projection {
+    /// The job's rate.
+    pub fps: Fraction,
+    /// For each ffmpeg, or 0 to let it choose.
+    pub threads: usize,
+    pub cancel: Cancel,
 }
 
 /// Holds one frame of a reel.
-pub(crate) struct Player<'a> {
-    reel: &'a Reel,
-    shown: Option<(u32, Arc<Image>, AnimationDecoder)>,
+pub(crate) struct Player {
+    reel: Reel,
+    state: State,
 }
 
-impl<'a> Player<'a> {
-    pub fn new(reel: &'a Reel) -> Self {
-        Self { reel, shown: None }
+enum State {
+    Animation(AnimationPlayer),
+    Video(ClipPlayer),
+    Sound(Analyser),
+}
+
+impl Player {
+    pub fn new(reel: Reel, Projection { fps, threads, cancel }: Projection) -> Result<Self, Error> {
+        let state = match reel.film.clone() {
+            Film::Animation(animation) => State::Animation(AnimationPlayer::new(animation)),
+            Film::Video(clip) => {
+                let reading =
+                    Reading { start: Fraction::ZERO, fps, size: reel.size, fit: reel.fit.into(), threads, cancel };
+                State::Video(ClipPlayer::new(clip, reading))
+            }
+            Film::Sound(clip) => State::Sound(Analyser::open(&clip, &cancel)?),
+        };
+        Ok(Self { reel, state })
     }
 
-    pub fn at(&mut self, time: Fraction) -> Result<Arc<Image>, Error> {
-        let Reel { film, size, fit } = self.reel;
-        let (wanted, failed) = (film.frame_at(time), |error| broken(&film.name, &error));
-        let (next, mut decoder) = match self.shown.take() {
-            Some(shown) if shown.0 == wanted => return Ok(self.shown.insert(shown).1.clone()),
-            Some((index, _, decoder)) if index < wanted => (index + 1, decoder),
-            _ => (0, AnimationDecoder::new(film.file.clone()).map_err(failed)?),
+    /// Gets ready for a time, without waiting.
+    pub fn cue(&mut self, time: Fraction) -> Result<(), Error> {
+        if let State::Video(player) = &mut self.state { player.cue(time) } else { Ok(()) }
+    }
+
+    /// Whether it is a pipe that has no frame for the time that was last asked for.
+    pub fn has_run_dry(&self) -> bool {
+        self.reel.film.length().is_none() && matches!(&self.state, State::Video(player) if player.has_ended)
+    }
+
+    /// Adds the frame on show at a time.
+    pub fn draw(&mut self, graph: &mut Graph, time: Fraction) -> Result<Node, Error> {
+        let Reel { film, size, fit, loops } = &self.reel;
+        let image = match &mut self.state {
+            State::Animation(player) => player.at(time, |image| fitted(image, *size, *fit))?,
+            State::Sound(analyser) => fitted(&analyser.at(time)?.into(), *size, *fit),
+            State::Video(player) => {
+                let length = film.length().filter(|&length| *loops && time >= length);
+                return player.draw(graph, length.map_or(time, |length| time % length));
+            }
         };
-        let mut decode = || match decoder.next() {
-            Some(frame) => frame.map_err(failed),
-            None => Err(Error::reading(&film.name, "it has fewer frames than when it was opened")),
-        };
-        (next..wanted).try_for_each(|_| decode().map(drop))?;
-        let image = fitted(&decode()?.into(), *size, *fit);
-        self.shown = Some((wanted, image.clone(), decoder));
-        Ok(image)
+        Ok(graph.image(image))
     }
 }

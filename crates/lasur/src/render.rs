@@ -1,16 +1,20 @@
-//! A prepared job, and the loop over its frames.
+//! A prepared job, and what makes up each of its frames.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use lasur_cpu::{Cancel, Control, Layers};
+use lasur_cpu::Cancel;
 use lasur_diagnostic::Diagnostic;
-use lasur_graph::{Depth, Graph, Image, Node, Plan, Rect, Size};
+use lasur_graph::{Depth, Graph, Image, Node, Rect, Size};
 
 use crate::chain::{Chain, Sketch};
-use crate::reel::{Player, Reel};
-use crate::timing::Schedule;
-use crate::{Blend, Colour, Error, ErrorKind, Format, Monitor, Output, Renderer};
+use crate::feed::{Feed, Playing};
+use crate::movie::Soundtrack;
+use crate::output::Kind;
+use crate::reel::Projection;
+use crate::run::Run;
+use crate::schedule::Schedule;
+use crate::{Blend, Colour, Error, Monitor, Output, Renderer};
 
 /// A job that is ready to give its frames.
 #[derive(Debug)]
@@ -23,8 +27,9 @@ pub struct Render {
     /// That of the source.
     pub(crate) depth: Depth,
     pub(crate) schedule: Schedule,
-    pub(crate) images: Vec<Arc<Image>>,
-    pub(crate) reels: Vec<Reel>,
+    pub(crate) stills: Vec<Arc<Image>>,
+    pub(crate) feeds: Vec<Feed>,
+    pub(crate) sound: Soundtrack,
     pub(crate) chain: Chain,
     pub(crate) layers: Vec<Placed>,
     pub(crate) backdrop: Option<(Backdrop, Blend)>,
@@ -32,11 +37,32 @@ pub struct Render {
     pub(crate) monitor: Option<Monitor>,
 }
 
+/// What [`Render::save`] wrote.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Saved {
+    /// How many frames.
+    pub frames: u32,
+    /// Their size, which a video's codec may have made even.
+    pub size: Size,
+    /// What the output could not hold as it was. These should be shown to the user.
+    pub warnings: Vec<Diagnostic>,
+}
+
 #[derive(Debug)]
 pub(crate) enum Backdrop {
     Colour(Colour),
-    /// It has the result's size.
-    Image(Arc<Image>),
+    /// A feed that has the result's size.
+    Picture(usize),
+}
+
+/// What a format shows where the result is transparent.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Paper {
+    Clear,
+    White,
+    /// Packing a video's frame sees to this.
+    Black,
 }
 
 /// A layer, ready to draw.
@@ -79,7 +105,8 @@ impl Render {
         self.chain.viewport.size
     }
 
-    /// The frames that it gives, counted from the first of the whole job.
+    /// The frames that it gives, counted from the first of the whole job. If a video on a pipe decides how many there
+    /// are, they end at `u32::MAX`.
     pub fn frames(&self) -> Range<u32> {
         self.schedule.range.clone()
     }
@@ -89,10 +116,10 @@ impl Render {
         &self.warnings
     }
 
-    /// Renders the first of its frames. That has 16 bits if the source has.
+    /// Renders the first of its frames. That has 16 bits if the source has more than 8.
     pub fn image(&self) -> Result<Image, Error> {
         let first = self.frames().start;
-        self.run(self.images.clone(), first..first + 1, Format::PNG, |_, _| Ok::<_, Error>(()))
+        self.run(self.stills.clone(), first..first + 1, self.depth, Paper::Clear, |_, _| Ok::<_, Error>(()))
     }
 
     /// Renders its frames in order into one image, and shows each to `visit` on one of the renderer's threads.
@@ -117,23 +144,41 @@ impl Render {
         &self,
         visit: impl FnMut(u32, &Image) -> Result<(), E> + Send,
     ) -> Result<(), E> {
-        self.run(self.images.clone(), self.frames(), Format::PNG, visit).map(drop)
+        self.run(self.stills.clone(), self.frames(), self.depth, Paper::Clear, visit).map(drop)
     }
 
     /// Renders its frames and writes them. Files appear whole, and all together, or not at all.
     ///
-    /// An output that holds one picture gets the first frame, unless the job's timing asks for several. Saving uses
-    /// the render up, so that a large source is freed as soon as it has been read.
-    pub fn save(mut self, output: Output<'_>) -> Result<(), Error> {
-        let (format, mut frames) = (output.format(), self.frames());
-        if !output.holds_frames() && !self.schedule.has_length {
+    /// An output that holds one picture gets the first frame, unless the job's timing asks for several. So does a PNG
+    /// of a video. Saving uses the render up, so that a large source is freed as soon as it has been read.
+    pub fn save(mut self, output: Output<'_>) -> Result<Saved, Error> {
+        let output = match output.kind {
+            Kind::Movie(movie) => return self.save_movie(movie),
+            Kind::Stills(stills) => stills,
+        };
+        let (format, mut frames, mut warnings) = (output.format, self.frames(), Vec::new());
+        let is_poster = self.schedule.is_footage && output.is_plain_png();
+        if (is_poster || !output.holds_frames()) && !self.schedule.has_length && frames.len() > 1 {
+            let count = if self.schedule.is_open { "the".into() } else { frames.len().to_string() };
+            let warning = Diagnostic::warning(format!("only the first of {count} frames is written"))
+                .with_hint("choose one with `--time`, or write a video, GIF, APNG or WebP");
+            warnings.extend((!self.schedule.has_start).then_some(warning));
             frames.end = frames.start + 1;
         }
-        let mut writer = output.open(self.size, frames.clone(), self.schedule.plays)?;
-        let images = std::mem::take(&mut self.images);
-        self.run(images, frames, format, |index, image| writer.write(index, image, self.schedule.delay(index)))?;
+        let (mut writer, mut count) = (output.open(self.size, frames.clone(), self.schedule.plays)?, 0);
+        let (stills, depth) = (std::mem::take(&mut self.stills), self.depth.min(format.max_depth()));
+        self.run(
+            stills,
+            frames,
+            depth,
+            if format.has_alpha() { Paper::Clear } else { Paper::White },
+            |index, image| {
+                count += 1;
+                writer.write(index, image, self.schedule.delay(index))
+            },
+        )?;
         self.check_monitor()?;
-        writer.finish()
+        writer.finish().map(|()| Saved { frames: count, size: self.size, warnings })
     }
 
     pub(crate) fn check_monitor(&self) -> Result<(), Error> {
@@ -144,86 +189,59 @@ impl Render {
         self.monitor.as_ref().map(|monitor| monitor.cancel.clone()).unwrap_or_default()
     }
 
-    pub(crate) fn players(&self) -> Vec<Player<'_>> {
-        self.reels.iter().map(Player::new).collect()
+    pub(crate) fn projection(&self) -> Projection {
+        let (fps, threads, cancel) = (self.schedule.fps, self.renderer.thread_limit.unwrap_or(0), self.cancel());
+        Projection { fps, threads, cancel: lasur_video::Cancel::new(move || cancel.is_cancelled()) }
     }
 
-    /// Renders frames as `format` can hold them, and gives the last.
+    /// Renders frames into one image, and gives that.
     fn run<E: From<Error> + Send>(
         &self,
-        mut images: Vec<Arc<Image>>,
+        stills: Vec<Arc<Image>>,
         frames: Range<u32>,
-        format: Format,
+        depth: Depth,
+        paper: Paper,
         mut visit: impl FnMut(u32, &Image) -> Result<(), E> + Send,
     ) -> Result<Image, E> {
-        let depth = self.depth.min(format.0.max_depth());
-        let count = frames.len() as f64;
-        let (monitor, cancel) = (self.monitor.as_ref(), &self.cancel());
-        let advance = |share: f64| monitor.iter().for_each(|monitor| monitor.advance(share / count));
-        let control = Control { cancel, advance: &advance };
-        let report = |done: usize| monitor.iter().for_each(|monitor| monitor.set(done as f64 / count));
-
         self.renderer.pool.install(|| {
-            let mut image = Image::new(self.size, depth);
-            let mut layers = (frames.len() > 1).then(Layers::default);
-            let mut players = self.players();
-            report(0);
-            for (done, index) in frames.clone().enumerate() {
-                let plan = self.plan(self.sketch(index, &images, &mut players, index)?, depth, format.0.has_alpha())?;
-                images.retain(|_| index + 1 < frames.end);
-                self.renderer.engine.run(plan, &mut image, layers.as_mut(), control).map_err(Error::from)?;
-                report(done + 1);
+            let (mut run, mut image) = (Run::new(self, stills, frames)?, Image::new(self.size, depth));
+            while let Some(frame) = run.compose(paper)? {
+                let index = frame.index;
+                run.paint_image(frame, &mut image)?;
                 visit(index, &image)?;
             }
             Ok(image)
         })
     }
 
-    /// Starts a frame's graph. Animated pictures are as they are at the frame `shown`.
-    pub(crate) fn sketch(
-        &self,
-        index: u32,
-        images: &[Arc<Image>],
-        players: &mut [Player<'_>],
-        shown: u32,
-    ) -> Result<Sketch, Error> {
-        let mut graph = Graph::new();
-        let images = images.iter().map(|image| graph.image(image.clone())).collect();
-        let reels = players.iter_mut().map(|player| Ok(graph.image(player.at(self.schedule.time(shown))?)));
-        let reels = reels.collect::<Result<_, Error>>()?;
+    /// Starts a frame's graph.
+    pub(crate) fn sketch(&self, index: i64, playing: &mut Playing<'_>) -> Result<Sketch, Error> {
         let (time, frame) = (self.schedule.time(index), self.schedule.frame(index, self.source_size()));
-        Ok(Sketch {
-            graph,
-            images,
-            reels,
-            time,
-            frame,
-            renderer: self.renderer.clone(),
-            cancel: self.cancel(),
-            uses: Default::default(),
-        })
+        let (renderer, cancel) = (self.renderer.clone(), self.cancel());
+        let mut sketch =
+            Sketch { graph: Graph::new(), images: Vec::new(), time, frame, renderer, cancel, uses: <_>::default() };
+        playing.draw(&mut sketch, time + self.schedule.feed_lead)?;
+        Ok(sketch)
     }
 
-    fn plan(&self, mut sketch: Sketch, depth: Depth, keeps_alpha: bool) -> Result<Plan, Error> {
+    /// Adds all of a frame's nodes, and gives the last.
+    pub(crate) fn compose(&self, sketch: &mut Sketch, paper: Paper) -> Result<Node, Error> {
         // With no page behind it, a blurred picture has nothing to fade into.
-        let solid = !keeps_alpha && self.backdrop.is_none() && self.size == self.source_size();
-        let filtered = self.chain.draw(&mut sketch, solid)?;
-        let mut end = self.layers.iter().try_fold(filtered, |below, layer| layer.draw(&mut sketch, below))?;
+        let solid = paper != Paper::Clear && self.backdrop.is_none() && self.size == self.source_size();
+        let filtered = self.chain.draw(sketch, solid)?;
+        let mut end = self.layers.iter().try_fold(filtered, |below, layer| layer.draw(sketch, below))?;
         let graph = &mut sketch.graph;
         if let Some((backdrop, blend)) = &self.backdrop {
             let behind = match backdrop {
                 Backdrop::Colour(colour) => graph.flood(colour.0, self.size),
-                Backdrop::Image(image) => {
-                    let image = graph.image(image.clone());
-                    graph.offset(image, self.region.start)
-                }
+                Backdrop::Picture(feed) => graph.offset(sketch.images[*feed], self.region.start),
             };
             end = graph.composite(end, behind, blend.0);
         }
-        if !keeps_alpha {
+        if paper == Paper::White {
             let paper = graph.flood([1.0; 4], self.size);
             end = graph.composite(end, paper, Blend::default().0);
         }
-        graph.plan(end, self.region, depth).map_err(|error| Error::new(ErrorKind::Limit, error))
+        Ok(end)
     }
 }

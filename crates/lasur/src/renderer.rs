@@ -21,7 +21,7 @@ pub struct RendererOptions {
     pub backend: Backend,
     /// The instruction set, or `None` for the fastest that this CPU has.
     pub isa: Option<Isa>,
-    /// How many threads, or `None` for one on each core that the process may use.
+    /// How many threads, or `None` for one on each core that the process may use. A number bounds ffmpeg too.
     pub threads: Option<usize>,
 }
 
@@ -30,6 +30,8 @@ pub struct RendererOptions {
 pub struct Renderer {
     pub(crate) pool: Arc<ThreadPool>,
     pub(crate) engine: Arc<Engine>,
+    /// The threads that were asked for, which bound those of ffmpeg too.
+    pub(crate) thread_limit: Option<usize>,
 }
 
 impl Renderer {
@@ -43,7 +45,7 @@ impl Renderer {
         };
         let pool = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
         let pool = pool.map_err(|cause| Error::new(ErrorKind::Backend, format!("cannot start threads: {cause}")))?;
-        Ok(Self { pool: Arc::new(pool), engine: Arc::new(engine) })
+        Ok(Self { pool: Arc::new(pool), engine: Arc::new(engine), thread_limit: options.threads })
     }
 
     /// Checks a job, gives its shaders their values, decodes and resizes its pictures, and finds its bounds.

@@ -2,16 +2,17 @@
 
 use std::fs::File;
 use std::io::{self, Cursor, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use lasur_glsl::Dialect;
 use lasur_graph::Image;
 use lasur_media::Encoded;
+use lasur_video::{Cancel, Clip, Kind};
 
 use crate::access::{Opened, Place, local_path};
 use crate::error::cause;
-use crate::{Access, Error, Page, PageKind, Picture, Shader};
+use crate::{Access, Error, Join, Page, PageKind, Picture, Shader};
 
 const SHADER_EXTENSIONS: &[&str] = &[
     "frag",
@@ -53,27 +54,34 @@ pub struct LoadOptions {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Source {
-    /// An image.
+    /// An image, an animation or a video.
     Picture(Picture),
     /// A shader that draws a picture of its own.
     Shader(Shader),
     /// An SVG drawing or an HTML page.
     Page(Page),
+    /// Clips and stills, one after another.
+    Join(Join),
 }
 
 impl Source {
-    /// Opens an image, which is known by its content, or a page or a shader, which is known by its extension.
+    /// Opens an image or a video, which is known by its content, or a page or a shader, which is known by its extension.
     pub fn open(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, Error> {
         if path.as_ref().is_dir() {
             return Shader::open(path, options).map(Self::Shader);
         }
         let (name, place, file) = open_file(path.as_ref())?;
-        Self::read_from(&name, Some(&place), Opened::Disk(file), options)
+        Self::read_from(&name, Some(&place), Opened::Disk(file, place.path().into()), options)
     }
 
     /// The same from a reader. `name` is for messages only, so it is an image unless `options` assume otherwise.
     pub fn read(name: &str, reader: impl Read, options: &LoadOptions) -> Result<Self, Error> {
         Self::read_from(name, None, Opened::Stream(Box::new(reader)), options)
+    }
+
+    /// The same from a pipe. A video is read as it is played, and so only once, where its format allows.
+    pub fn stream(name: &str, pipe: impl Read + Send + 'static, options: &LoadOptions) -> Result<Self, Error> {
+        Self::read_from(name, None, Opened::Pipe(Box::new(pipe)), options)
     }
 
     fn read_from(name: &str, place: Option<&Place>, reader: Opened<'_>, options: &LoadOptions) -> Result<Self, Error> {
@@ -87,7 +95,7 @@ impl Source {
         }
         match &content.not_an_image {
             Some(_) if may_be_shader => Shader::read(name, place, content, options, Shader::ALONE).map(Self::Shader),
-            Some(lasur_media::Error::Unknown) => Picture::from_content(name, content)
+            Some(lasur_media::Error::Unknown) if content.foreign.is_none() => Picture::from_content(name, content)
                 .map(Self::Picture)
                 .map_err(|error| error.with_hint("if it is a shader, name it `.frag` or `.glsl`, or pass `--shader`")),
             _ => Picture::from_content(name, content).map(Self::Picture),
@@ -119,6 +127,12 @@ impl From<Page> for Source {
     }
 }
 
+impl From<Join> for Source {
+    fn from(join: Join) -> Self {
+        Self::Join(join)
+    }
+}
+
 impl From<Shader> for Source {
     fn from(shader: Shader) -> Self {
         Self::Shader(shader)
@@ -138,20 +152,43 @@ pub(crate) fn open_file(path: &Path) -> Result<(String, Place, File), Error> {
 pub(crate) struct Content<R> {
     /// All of it, from the start.
     pub reader: io::Chain<Cursor<Vec<u8>>, R>,
+    /// Why it is neither an image nor a video.
     pub not_an_image: Option<lasur_media::Error>,
+    /// What it is, if other programs decode it.
+    pub foreign: Option<Kind>,
 }
 
 impl Content<Opened<'_>> {
-    /// A pipe or a device can be read only once, so its bytes are kept.
+    /// Its path, unless it is a stream, a pipe or a device, which can be read only once.
+    pub fn regular_file(&self) -> Option<PathBuf> {
+        let Opened::Disk(file, path) = self.reader.get_ref().1 else { return None };
+        file.metadata().is_ok_and(|found| found.is_file()).then(|| path.clone())
+    }
+
+    pub fn into_bytes(mut self) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.reader.read_to_end(&mut bytes).map(|_| bytes)
+    }
+
     pub fn into_encoded(self) -> io::Result<Encoded> {
-        match self.reader.into_inner() {
-            (_, Opened::Disk(file)) if file.metadata()?.is_file() => Encoded::open(file),
-            (head, mut rest) => {
-                let mut bytes = head.into_inner();
-                rest.read_to_end(&mut bytes)?;
-                Ok(bytes.into())
-            }
+        match self.reader.get_ref().1 {
+            Opened::Disk(file, _) if self.regular_file().is_some() => Encoded::open(file.try_clone()?),
+            _ => self.into_bytes().map(Encoded::from),
         }
+    }
+
+    pub fn into_clip(self, name: &str) -> Result<Clip, Error> {
+        let (cancel, path) = (&Cancel::default(), self.regular_file());
+        Ok(match (path, self.reader.into_inner()) {
+            (Some(path), _) => Clip::open(&path, cancel),
+            (None, (head, Opened::Disk(pipe, _))) => Clip::from_reader(name, Box::new(head.chain(pipe)), cancel),
+            (None, (head, Opened::Pipe(pipe))) => Clip::from_reader(name, Box::new(head.chain(pipe)), cancel),
+            (None, (head, Opened::Stream(mut rest))) => {
+                let mut bytes = head.into_inner();
+                rest.read_to_end(&mut bytes).map_err(|error| Error::reading(name, cause(&error)))?;
+                Clip::from_bytes(name, &bytes, cancel)
+            }
+        }?)
     }
 }
 
@@ -162,6 +199,8 @@ impl<R: Read> Content<R> {
         (&mut reader).take(HEAD_BYTES).read_to_end(&mut head).map_err(|error| Error::reading(name, cause(&error)))?;
         let not_an_image =
             lasur_media::probe(&head).err().filter(|error| matches!(error, Empty | Unknown | Unsupported(_)));
-        Ok(Self { reader: Cursor::new(head).chain(reader), not_an_image })
+        let foreign = not_an_image.as_ref().and_then(|_| lasur_video::sniff(&head));
+        let not_an_image = not_an_image.filter(|_| !matches!(foreign, Some(Kind::Clip | Kind::Still)));
+        Ok(Self { reader: Cursor::new(head).chain(reader), not_an_image, foreign })
     }
 }

@@ -32,6 +32,11 @@ impl Names {
         Ok(Self { path: path.into(), pattern })
     }
 
+    /// The same path, as that of one file.
+    pub fn literal(self) -> Self {
+        Self { pattern: None, ..self }
+    }
+
     pub fn is_sequence(&self) -> bool {
         self.pattern.is_some()
     }
@@ -89,6 +94,11 @@ impl Staging {
         let target = std::iter::successors(named, follow).take(MAX_LINKS + 1).last()?;
         let temporary = format!(".lasur-{}-{:016x}-{index}.part", std::process::id(), self.token);
         Some((target.with_file_name(temporary), target))
+    }
+
+    /// Where a file lies until it is whole. A device is written where it is.
+    pub fn temporary(&self, index: u32) -> Option<PathBuf> {
+        self.places(index).map(|(temporary, _)| temporary)
     }
 
     pub fn create_next(&mut self) -> Result<File, Error> {

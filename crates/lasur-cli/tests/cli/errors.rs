@@ -83,7 +83,7 @@ fn a_wrong_call_exits_with_2() {
     let many_frames = "\
 error: one JPEG file cannot hold 30 frames
  |
- = help: write a GIF, PNG or WebP, a sequence such as `out-%04d.jpeg`, or one frame with `--frames 1`";
+ = help: write a video, GIF, PNG or WebP, a sequence such as `out-%04d.jpeg`, or one frame with `--frames 1`";
     assert_says(&place, "render clock.frag --duration 1s -o a.jpg", 2, many_frames);
     let bad_size = "\
 error: invalid value '0x9' for '--size <WxH>': `0x9` is not a size; write whole pixels from 1 up, as in `800x600`, \

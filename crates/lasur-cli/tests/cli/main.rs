@@ -1,13 +1,18 @@
 //! Tests of the `lasur` binary, each in a folder of its own.
 
+mod clips;
 mod describe;
 mod effects;
 mod errors;
 #[cfg(feature = "html")]
 mod html;
+mod join;
 #[cfg(target_os = "linux")]
 mod memory;
 mod render;
+mod video;
+#[cfg(target_os = "linux")]
+mod video_failures;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -38,7 +43,7 @@ impl Place {
         place
     }
 
-    fn write(&self, name: &str, contents: &str) {
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         let path = self.0.path().join(name);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, contents).unwrap();
@@ -52,9 +57,13 @@ impl Place {
         self.0.path().read_dir().unwrap().count()
     }
 
-    /// Arguments have spaces between them, or single quotes round them.
     fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_lasur"));
+        self.program(env!("CARGO_BIN_EXE_lasur"), line)
+    }
+
+    /// Arguments have spaces between them, or single quotes round them.
+    fn program(&self, program: &str, line: &str) -> Command {
+        let mut command = Command::new(program);
         for (index, part) in line.split('\'').enumerate() {
             if index % 2 == 1 {
                 command.arg(part)

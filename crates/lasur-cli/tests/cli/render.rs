@@ -74,7 +74,12 @@ fn a_signal_leaves_no_debris() {
         }
         let kill = format!("kill -{signal} {}", child.id());
         assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
-        assert_eq!(child.wait().unwrap().signal(), Some(signal));
+        let status = child.wait().unwrap();
+        assert!(if signal == signal_hook::consts::SIGINT {
+            status.code() == Some(1)
+        } else {
+            status.signal() == Some(signal)
+        });
         assert_eq!((place.file_count(), place.read("f0.png")), (4, b"old".to_vec()));
     }
 }
@@ -82,7 +87,7 @@ fn a_signal_leaves_no_debris() {
 #[test]
 fn help_has_examples() {
     let place = Place::new();
-    for command in ["", "render", "check", "info"] {
+    for command in ["", "render", "join", "check", "info", "list"] {
         assert!(place.run(&format!("{command} --help")).text().contains("Examples:\n  lasur "));
     }
 }

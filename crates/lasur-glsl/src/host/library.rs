@@ -9,14 +9,13 @@ use crate::lexer::lex;
 use crate::parse::Parser;
 use crate::parse::ast::{Ast, Statement};
 use crate::setup::{Drawn, Setup};
-use crate::{Dialect, SamplerKind};
+use crate::{Dialect, Role, SamplerKind};
 
 /// The dialect that has a file, or `None` for all; the names that it defines; and its text.
-const FILES: [(Option<Dialect>, &[&str], &str); 10] = [
+const FILES: [(Option<Dialect>, &[&str], &str); 9] = [
     (None, &["gl_DepthRange"], include_str!("library/depth_range.glsl")),
     (Some(Dialect::Shadertoy), &["st_assert"], include_str!("library/assert.glsl")),
     (Some(Dialect::Shadertoy), &KEYS, include_str!("library/keyboard.glsl")),
-    (Some(Dialect::GlTransitions), &["getFromColor", "getToColor"], include_str!("library/transition_inputs.glsl")),
     (Some(Dialect::GlTransitions), &["_fromR", "_toR"], include_str!("library/transition_ratios.glsl")),
     (
         Some(Dialect::Twigl),
@@ -35,12 +34,15 @@ pub(super) const ISF_FUNCTIONS: [&str; 6] =
 pub const ISF_VERTEX_FUNCTIONS: [&str; 2] = ["isf_vertShaderInit", "vv_vertShaderInit"];
 
 /// The texts that the surveyed shader needs.
-pub fn library_for(dialect: Dialect, survey: &Survey<'_>, setup: &Setup) -> Vec<String> {
+pub fn library_for(dialect: Dialect, role: Role, survey: &Survey<'_>, setup: &Setup) -> Vec<String> {
     let uses = |names: &[&str]| names.iter().any(|name| survey.uses(name));
     let has = |kind: SamplerKind| survey.mentions(kind.type_name()) || setup.wires.iter().any(|wire| wire.kind == kind);
     let (has_cube, has_volume) = (has(SamplerKind::Cube), has(SamplerKind::Volume));
     let has_channels = dialect == Dialect::Shadertoy && uses(&["texture", "textureLod", "textureCube", "texelFetch"]);
+    let has_ends = dialect == Dialect::GlTransitions && uses(&["getFromColor", "getToColor"]);
     let for_samplers = [
+        (has_ends && role == Role::Source, include_str!("library/transition_inputs.glsl")),
+        (has_ends && role == Role::Filter, include_str!("library/transition_cover.glsl")),
         (has_cube || has_volume || has_channels, include_str!("library/solid.glsl")),
         (has_cube, include_str!("library/cube.glsl")),
         (has_volume, include_str!("library/volume.glsl")),

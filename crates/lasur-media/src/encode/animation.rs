@@ -56,13 +56,7 @@ pub struct AnimationEncoder<W> {
 
 impl<W: Write> AnimationEncoder<W> {
     /// Prepares for pictures of this size. It makes few, large writes, so `writer` needs no buffer.
-    pub fn new(
-        format: Format,
-        size: Size,
-        plays: Plays,
-        options: &EncodeOptions,
-        writer: W,
-    ) -> Result<Self, Error> {
+    pub fn new(format: Format, size: Size, plays: Plays, options: &EncodeOptions, writer: W) -> Result<Self, Error> {
         options.check()?;
         format.check_size(size)?;
         let clock = match format {

@@ -10,7 +10,7 @@ use lasur_ir::{Filter, Wrap};
 use super::Media;
 use crate::includes::Includes;
 use crate::style::Files;
-use crate::{Error, ErrorKind, Shader};
+use crate::{Error, ErrorKind, Picture, Shader};
 
 /// What a sampler has been given.
 #[derive(Clone, Debug, Default)]
@@ -77,6 +77,17 @@ impl Shader {
         let passes = self.pipeline.passes.iter().enumerate();
         let all = passes.flat_map(|(number, pass)| (0..).map(move |index| [number, index]).zip(&pass.shader.samplers));
         all.filter(|(_, sampler)| !sampler.is_hidden())
+    }
+
+    /// The pictures that it reads.
+    pub(crate) fn pictures(&self) -> impl Iterator<Item = &Picture> {
+        let choices = self
+            .samplers()
+            .filter(|(_, sampler)| sampler.is_read)
+            .map(|([pass, index], _)| &self.textures[pass][index]);
+        choices
+            .filter_map(|choice| choice.given.as_ref().or_else(|| choice.own.as_ref()?.as_ref().ok()))
+            .flat_map(|media| &media.pictures)
     }
 
     /// A sampler's name, after that of its pass if other passes have samplers of their own.

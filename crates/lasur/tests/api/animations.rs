@@ -25,8 +25,10 @@ fn traffic_light() -> Job {
 
 fn played(job: Job, format: Format, plays: Option<u32>) -> AnimationDecoder {
     let mut file = Vec::new();
-    ok(prepare(job)
-        .save(ok(Output::stream(&mut file, &OutputOptions { format: Some(format), quality: Some(100), plays }))));
+    ok(prepare(job).save(ok(Output::stream(
+        &mut file,
+        &OutputOptions { format: Some(format), quality: Some(100), plays, ..Default::default() },
+    ))));
     AnimationDecoder::new(file.into()).unwrap()
 }
 
@@ -117,4 +119,16 @@ fn an_animation_is_resized_and_plays_as_a_layer() {
     assert_eq!(firsts(Job { size: ok("16x".parse()), ..traffic_light() }), COLOURS);
     let job = lasting(2, Job::new(flat(WHITE)).layer(Layer::new(traffic_light().source)));
     assert_eq!(firsts(Job { timing: Timing { fps: Some(ok("5".parse())), ..job.timing }, ..job }), [RED, GREEN]);
+}
+
+#[test]
+fn an_animated_texture_or_background_plays() {
+    let Source::Picture(light) = traffic_light().source else { unreachable!() };
+    let texture =
+        shader_job("void main() { gl_FragColor = texture2D(uTexture, vUV); }", "2x1").set("uTexture", light.clone());
+    let background = Job { background: Some(light.into()), ..Job::new(strip(&[CLEAR, CLEAR])) };
+    for job in [texture, background] {
+        let timing = Timing { fps: Some(ok("10".parse())), ..Default::default() };
+        assert_eq!(firsts(Job { timing, ..job }), [0, 1, 1, 1, 1, 2].map(|index| COLOURS[index]));
+    }
 }

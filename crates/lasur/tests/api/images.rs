@@ -83,15 +83,6 @@ fn sixteen_bits_are_kept_where_the_format_has_them() {
 }
 
 #[test]
-fn an_animated_texture_or_background_says_that_only_its_first_frame_is_read() {
-    let texture = shader_job("void main() { gl_FragColor = texture2D(uTexture, vUV); }", "2x2");
-    let background = Job { background: Some(fixture("animated.gif").into()), ..Job::new(flag()) };
-    for said in [texture.set("uTexture", fixture("animated.gif")), background].map(warnings) {
-        assert!(matches!(&said[..], [only] if only.contains("animated.gif`: only the first of its")), "{said:?}");
-    }
-}
-
-#[test]
 fn a_broken_image_is_named() {
     let file = png(drawn(64, 64, |x, y| [(x * y) as u8, (x * x) as u8, (y * y) as u8, 255]));
     let picture = Picture::read("cut.png", &file[..file.len() / 2]);

@@ -5,7 +5,7 @@ use lasur::*;
 use crate::support::*;
 
 fn save(job: Job, folder: &Folder, name: &str) -> Result<(), Error> {
-    prepare(job).save(Output::file(folder.path(name), &OutputOptions::default())?)
+    prepare(job).save(Output::file(folder.path(name), &OutputOptions::default())?).map(drop)
 }
 
 fn counting(frames: u32) -> Job {
@@ -17,13 +17,13 @@ fn the_extension_names_the_format_unless_one_is_given() {
     let folder = Folder::new();
     let format_of = |name: &str, format| {
         ok(prepare(Job::new(flag()))
-            .save(ok(Output::file(folder.path(name), &OutputOptions { format, quality: None, plays: None }))));
-        ok(Picture::open(folder.path(name))).info().unwrap().format
+            .save(ok(Output::file(folder.path(name), &OutputOptions { format, ..Default::default() }))));
+        ok(Picture::open(folder.path(name))).info().unwrap().format.clone()
     };
-    assert_eq!(format_of("a.JPG", None), InputFormat::Jpeg);
-    assert_eq!(format_of("a.webp", None), InputFormat::WebP);
-    assert_eq!(format_of("a.tif", None), InputFormat::Tiff);
-    assert_eq!(format_of("a.tmp", Some(Format::PNG)), InputFormat::Png);
+    assert_eq!(format_of("a.JPG", None), "JPEG");
+    assert_eq!(format_of("a.webp", None), "WebP");
+    assert_eq!(format_of("a.tif", None), "TIFF");
+    assert_eq!(format_of("a.tmp", Some(Format::PNG)), "PNG");
 }
 
 #[test]
@@ -95,8 +95,9 @@ fn the_input_may_be_the_output() {
 
 #[test]
 fn quality_is_checked() {
-    let output =
-        |format, quality| Output::stream(Vec::new(), &OutputOptions { format, quality: Some(quality), plays: None });
+    let output = |format, quality| {
+        Output::stream(Vec::new(), &OutputOptions { format, quality: Some(quality), ..Default::default() })
+    };
     assert_eq!(output(Some(Format::JPEG), 0).unwrap_err().kind(), ErrorKind::Usage);
     assert_eq!([Some(Format::WEBP), None].map(|format| ok(output(format, 50)).warnings().len()), [0, 1]);
 }

@@ -156,8 +156,7 @@ pub fn lasting(frames: u32, job: Job) -> Job {
 
 pub fn encoded(job: Job, format: Format) -> Vec<u8> {
     let mut file = Vec::new();
-    ok(prepare(job)
-        .save(ok(Output::stream(&mut file, &OutputOptions { format: Some(format), quality: None, plays: None }))));
+    ok(prepare(job).save(ok(Output::stream(&mut file, &OutputOptions { format: Some(format), ..Default::default() }))));
     file
 }
 

@@ -1,0 +1,188 @@
+//! Writes a job's frames, and its sound, as a video.
+
+use std::io::{self, Write};
+
+use lasur_css::{ColourKind, Fraction, Function};
+use lasur_diagnostic::Diagnostic;
+use lasur_graph::Rect;
+use lasur_video::{Clip, Codec, Container, Destination, Encoder, Encoding, Mix, Part, Sound};
+
+use crate::feed::{Feed, Playing};
+use crate::output::Target;
+use crate::reel::{Film, Projection};
+use crate::render::{Backdrop, Paper};
+use crate::run::Run;
+use crate::staging::Staging;
+use crate::{Blend, Error, Render, Saved};
+
+/// How a video is encoded. The defaults play in browsers and on phones.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct VideoOptions {
+    /// `h264`, `hevc`, `vp9`, `av1`, `prores`, or any encoder that ffmpeg has. By default VP9 in WebM and otherwise
+    /// H.264, but a source with transparency gets ProRes in MOV and VP9 in Matroska.
+    pub codec: Option<String>,
+    /// Quality on the codec's own scale, where less is better.
+    pub crf: Option<f32>,
+    /// From `ultrafast` to `placebo`, as x264 names them. Other encoders get their nearest setting.
+    pub preset: Option<String>,
+    /// Output options for ffmpeg, a word each. They override all others, so they must not come from a stranger.
+    pub encoder_args: Vec<String>,
+}
+
+impl VideoOptions {
+    pub(crate) fn encoding(&self, container: Container) -> Result<Encoding, Error> {
+        let encoding = Encoding {
+            codec: self.codec.as_deref().map(Codec::from_name),
+            crf: self.crf,
+            preset: self.preset.as_deref().map(str::parse).transpose()?,
+            encoder_args: self.encoder_args.clone(),
+            ..Encoding::new(container)
+        };
+        encoding.check(false)?;
+        Ok(encoding)
+    }
+}
+
+/// The sound of a whole job, from time 0.
+#[derive(Debug)]
+pub(crate) enum Soundtrack {
+    None,
+    Of(Clip),
+    Mix(Mix),
+}
+
+impl Soundtrack {
+    fn cut(&self, start: Fraction, duration: Option<Fraction>) -> Sound {
+        match self {
+            Self::None => Sound::None,
+            Self::Of(clip) => Sound::Of { clip: clip.clone(), start, duration },
+            Self::Mix(mix) => {
+                let parts = mix.parts.iter().map(|part| Part { at: part.at - start, ..part.clone() });
+                let parts = parts.filter(|part| part.at + part.length > Fraction::ZERO).collect();
+                Sound::Mix(Mix { parts, music: mix.music.clone(), length: duration.unwrap_or(mix.length) })
+            }
+        }
+    }
+}
+
+/// Where a video goes, and how it is encoded.
+pub(crate) struct Movie<'a> {
+    pub target: Target<'a>,
+    pub encoding: Encoding,
+}
+
+impl Render {
+    pub(crate) fn save_movie(self, Movie { target, encoding }: Movie<'_>) -> Result<Saved, Error> {
+        match target {
+            Target::Handle(file) => self.encode(Destination::Writer(Box::new(file)), encoding, "-"),
+            Target::Stream(stream) => relay(stream, |pipe| self.encode(Destination::Writer(pipe), encoding, "-")),
+            Target::Files(names) => {
+                let (name, mut staging) = (names.path(0).display().to_string(), Staging::new(names, 0));
+                let file = staging.create_next()?;
+                let destination = staging.temporary(0).map_or(Destination::Writer(Box::new(file)), Destination::Path);
+                let saved = self.encode(destination, encoding, &name)?;
+                staging.commit().map(|()| saved)
+            }
+        }
+    }
+
+    fn encode(mut self, destination: Destination, encoding: Encoding, name: &str) -> Result<Saved, Error> {
+        self.schedule.keep_steady_rate();
+        let Projection { fps, threads, cancel } = self.projection();
+        let (encoding, has_alpha) = (Encoding { threads, cancel, ..encoding.clone() }, self.needs_alpha(&encoding)?);
+        // Pixels that share their chroma then stay together, wherever a shadow has moved the corner to.
+        let region = Rect { start: self.region.start.map(|position| position & !1), ..self.region };
+        let (size, format) = (encoding.padded(region.size()?, has_alpha)?, encoding.format(has_alpha));
+        let frames = self.frames();
+        let duration = (frames.end < u32::MAX).then(|| Fraction::from(frames.len() as i128) / fps);
+        let sound = self.sound.cut(self.schedule.time(frames.start.into()), duration);
+        let failed = |error| match error {
+            lasur_video::Error::Output(cause) => Error::writing(name, &io::Error::other(cause)),
+            other => other.into(),
+        };
+        let mut encoder = Encoder::new(destination, &encoding, size, fps, has_alpha, sound).map_err(failed)?;
+
+        let stills = std::mem::take(&mut self.stills);
+        let count = self.renderer.pool.install(|| {
+            let (mut run, mut count) = (Run::new(&self, stills, frames)?, 0);
+            while let Some(frame) = run.compose(if format.alpha { Paper::Clear } else { Paper::Black })? {
+                let untouched =
+                    frame.graph.as_yuv(frame.end).filter(|own| (own.size(), own.format()) == (size, format));
+                let painted = match untouched {
+                    Some(own) => own.clone(),
+                    None => {
+                        let mut buffer = encoder.buffer();
+                        run.paint_yuv(frame, region, &mut buffer)?;
+                        buffer.into()
+                    }
+                };
+                encoder.write(painted).map_err(failed)?;
+                count += 1;
+            }
+            Ok::<_, Error>(count)
+        })?;
+        let mut warnings = Vec::from_iter(encoder.finish().map_err(failed)?.into_iter().map(Diagnostic::warning));
+        self.check_monitor()?;
+        if size != self.size {
+            warnings
+                .push(Diagnostic::warning(format!("{} is padded to {size}, since video has even sides", self.size)));
+        }
+        if count == 1 && !self.schedule.has_length && !self.schedule.is_footage {
+            warnings.push(Diagnostic::warning("the video has only one frame").with_hint("give it a `--duration`"));
+        }
+        Ok(Saved { frames: count, size, warnings })
+    }
+
+    /// Whether the video should have an alpha plane. Only a source that has transparency itself changes the codec.
+    fn needs_alpha(&self, encoding: &Encoding) -> Result<bool, Error> {
+        let source = self.chain.feed().map(|feed| &self.feeds[feed]);
+        let is_source_translucent = match source {
+            Some(Feed::Still(still)) => !self.stills[*still].is_opaque(),
+            Some(Feed::Reel(reel)) => matches!(&reel.film, Film::Video(clip) if clip.video()?.has_alpha),
+            Some(Feed::Montage(montage)) => montage.has_translucent_video,
+            None => false,
+        };
+        let is_codec_settled = encoding.codec.is_some() || encoding.container == Container::WebM;
+        Ok((is_source_translucent || is_codec_settled) && encoding.format(true).alpha && !self.stays_opaque()?)
+    }
+
+    /// Whether every frame is known to have no transparency.
+    fn stays_opaque(&self) -> Result<bool, Error> {
+        let mut sketch = self.sketch(0, &mut Playing::blank(&self.feeds, self.stills.clone()))?;
+        if let Some((backdrop, blend)) = &self.backdrop {
+            let is_solid = match backdrop {
+                Backdrop::Colour(colour) => colour.0[3] >= 1.0,
+                Backdrop::Picture(feed) => sketch.graph.is_opaque(sketch.images[*feed]),
+            };
+            if is_solid && *blend == Blend::default() {
+                return Ok(true);
+            }
+        }
+        // What holds for the first frame holds for all, unless a page or such a function changes.
+        let keeps_alpha = |function: &Function| match function {
+            Function::Colour(function) => function.kind != ColourKind::Opacity,
+            _ => matches!(function, Function::Gamma(_) | Function::Sharpen(_)),
+        };
+        if self.chain.is_page() || !self.chain.timeline.functions().all(keeps_alpha) {
+            return Ok(false);
+        }
+        let end = self.chain.draw(&mut sketch, false)?;
+        let mut blends =
+            self.layers.iter().map(|layer| layer.blend).chain(self.backdrop.as_ref().map(|backdrop| backdrop.1));
+        Ok(sketch.graph.is_opaque(end) && blends.all(|blend| blend == Blend::default()))
+    }
+}
+
+/// Lends a borrowed stream to an encoder, whose threads may outlive the call.
+fn relay<T>(
+    mut stream: impl Write + Send,
+    work: impl FnOnce(Box<dyn Write + Send>) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let (mut reader, writer) = io::pipe().map_err(|error| Error::writing("-", &error))?;
+    std::thread::scope(|scope| {
+        let copying = scope.spawn(move || io::copy(&mut reader, &mut stream).and_then(|_| stream.flush()));
+        let outcome = work(Box::new(writer));
+        let copied = copying.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        copied.map_err(|error| Error::writing("-", &error)).and(outcome)
+    })
+}

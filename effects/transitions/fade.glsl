@@ -1,0 +1,5 @@
+// Blends one picture into the other.
+
+vec4 transition(vec2 uv) {
+    return mix(getFromColor(uv), getToColor(uv), progress);
+}
