@@ -90,7 +90,7 @@ impl Engine {
         Ok(())
     }
 
-    /// The same into a video's frame.
+    /// The same into a video's frame. Where an odd side of that has been made even, the edge repeats.
     ///
     /// # Panics
     /// If `output` has another size or format than the plan makes, or the plan's region starts at an odd pixel.
@@ -101,7 +101,9 @@ impl Engine {
         layers: Option<&mut Layers>,
         control: Control<'_>,
     ) -> Result<(), Error> {
-        assert_eq!(Some(output.size()), plan.passes.last().map(|pass| pass.size), "the output fits the plan");
+        let (own, padded) = (plan.passes.last().expect("a plan has a pass").size.sides(), output.size().sides());
+        let fits = |axis: usize| [own[axis], own[axis].next_multiple_of(2)].contains(&padded[axis]);
+        assert!(plan.surplus == [0; 2] && fits(0) && fits(1), "the output fits the plan");
         self.paint(plan, Canvas::Yuv(output), layers, control)
     }
 

@@ -131,9 +131,11 @@ impl Strip<'_> {
                 bands.enumerate().with_max_len(1).try_for_each(|(index, mut planes)| {
                     WORKSPACE.with_borrow_mut(|own| {
                         let (mut words, stride) = (std::mem::take(&mut own.band), planes.stride());
-                        words.resize(rows(index).len() * stride, 0);
+                        words.resize(planes.rows() * stride, 0);
                         self.band(&rows(index), Target { words: &mut words, stride }, own)?;
-                        planes.store(&words, self.columns.clone());
+                        let columns =
+                            planes.pad(&mut words, [self.grid.size[0], rows(index).len()], self.columns.clone());
+                        planes.store(&words, columns);
                         own.band = words;
                         advance(rows(index).len());
                         Ok(())

@@ -87,6 +87,25 @@ impl Band<'_> {
         self.width * self.format.depth().words()
     }
 
+    pub(crate) fn rows(&self) -> usize {
+        self.planes[0].len() / self.stride()
+    }
+
+    /// Repeats the edges of a picture of this width and these rows, where it is a pixel short. Gives the columns that
+    /// `columns` have then become.
+    pub(crate) fn pad(&self, pixels: &mut [u32], [width, rows]: [usize; 2], columns: Range<usize>) -> Range<usize> {
+        let (stride, words) = (self.stride(), self.format.depth().words());
+        if width < self.width {
+            pixels
+                .chunks_mut(stride)
+                .for_each(|row| row.copy_within((width - 1) * words..width * words, width * words));
+        }
+        if rows < self.rows() {
+            pixels.copy_within((rows - 1) * stride..rows * stride, rows * stride);
+        }
+        columns.start..if columns.end == width { self.width } else { columns.end }
+    }
+
     /// Stores some columns, from an even one on, of all its rows.
     pub(crate) fn store(&mut self, pixels: &[u32], columns: Range<usize>) {
         dispatch!(Level::new(), _simd => match self.format.depth() {

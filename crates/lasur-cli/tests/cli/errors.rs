@@ -92,7 +92,7 @@ error: invalid value '0x9' for '--size <WxH>': `0x9` is not a size; write whole 
 For more information, try '--help'.";
     assert_says(&place, "render red.png --size 0x9 -o a.png", 2, bad_size);
     for options in
-        ["", "-o a.mp4", "-o a.png --time soon", "-o a.png --threads 0", "-o a.jpg --quality 101", "-o a.png --set a"]
+        ["", "-o a.xyz", "-o a.png --time soon", "-o a.png --threads 0", "-o a.jpg --quality 101", "-o a.png --set a"]
     {
         assert_eq!(place.run(&format!("render red.png {options}")).status, 2, "{options}");
     }
