@@ -20,6 +20,7 @@ ROOT = Path(__file__).resolve().parents[1]
 LASUR = ROOT / "target/release/lasur"
 PHOTO = ROOT / "examples/lake.jpg"
 WOBBLE = (ROOT / "examples/wobble.vs", ROOT / "examples/swipe.fs")
+INK = ROOT / "examples/ink"
 TRIES = 3
 
 
@@ -28,9 +29,11 @@ class Job:
     """One second of animation, as llvmpipe draws it and as `lasur render` is asked for it."""
 
     name: str
-    peer: llvmpipe.Scene
+    peer: llvmpipe.Scene | llvmpipe.Passes
     uniforms: Callable[[float], Mapping[str, object]]
     arguments: list[str]
+    # A shader with feedback must be drawn from its first frame on, at this rate.
+    rate: int | None = None
 
 
 def jobs(context: moderngl.Context, size: llvmpipe.Size, folder: Path) -> Iterator[Job]:
@@ -38,6 +41,9 @@ def jobs(context: moderngl.Context, size: llvmpipe.Size, folder: Path) -> Iterat
         arguments = [str(shader), "--size", "{}x{}".format(*size), "--set", f"iChannel0={PHOTO}"]
         peer = llvmpipe.Shadertoy(context, shader, Image.open(PHOTO), size)
         yield Job(shader.stem, peer, lambda time: {"iTime": time}, arguments)
+
+    passes, arguments = llvmpipe.Passes(context, INK, size), [str(INK), "--size", "{}x{}".format(*size)]
+    yield Job("ink, 5 passes", passes, lambda time: {"iTime": time, "iFrame": round(60 * time)}, arguments, rate=60)
 
     photo = Image.open(PHOTO).resize(size)
     photo.save(folder / "photo.png")
@@ -72,11 +78,12 @@ def compare(job: Job, options: list[str]) -> float:
         for frame in range(frames):
             job.peer.draw(job.uniforms(frame / frames))
 
-    job.peer.draw(job.uniforms(0.5))
+    for moment in [frame / job.rate for frame in range(job.rate // 2 + 1)] if job.rate else [0.5]:
+        job.peer.draw(job.uniforms(moment))
     halfway = np.frombuffer(lasur("--time", ".5s", "--frames", "1", output=subprocess.PIPE), np.uint8)
     agreement = (abs(job.peer.pixels().reshape(-1, 4).astype(int) - halfway.reshape(-1, 4)).max(axis=1) <= 4).mean()
 
-    frames = max(4, min(100, round(1 / seconds(lambda: draw(1)))))
+    frames = job.rate or max(4, min(100, round(1 / seconds(lambda: draw(1)))))
     theirs = seconds(lambda: draw(frames)) / frames
     # Starting, decoding and compiling are the same in both runs, and cancel.
     ours = (seconds(lambda: lasur("--fps", str(1 + frames))) - seconds(lambda: lasur("--fps", "1"))) / frames

@@ -1,6 +1,7 @@
 """Draws with Mesa's llvmpipe, the peer that Lasur is timed and checked beside."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -15,11 +16,14 @@ Size = tuple[int, int]
 HEADER = "precision highp float; precision highp int; precision highp sampler2D;\n"
 FULL_SCREEN = "#version 300 es\nin vec2 corner; void main() { gl_Position = vec4(corner, 0, 1); }"
 SHADERTOY = f"""#version 300 es
-{HEADER}uniform vec3 iResolution; uniform float iTime; uniform sampler2D iChannel0;
+{HEADER}uniform vec3 iResolution; uniform float iTime; uniform int iFrame;
+uniform sampler2D iChannel0, iChannel1, iChannel2, iChannel3;
 out vec4 result;
 %s
-void main() {{ mainImage(result, gl_FragCoord.xy); result.a = 1.; }}
+void main() {{ mainImage(result, gl_FragCoord.xy); %s }}
 """
+OPAQUE = "result.a = 1.;"
+WIRE = re.compile(r"^#(iChannel\d) (buffer-[a-d])$", re.MULTILINE)
 # WebKit's projection, in which y = -1 is the top edge.
 PROJECTION = (2, 0, 0, 0, 0, 2, 0, 0, 0, 0, -1e-4, 0, 0, 0, 0, 1)
 
@@ -27,6 +31,22 @@ PROJECTION = (2, 0, 0, 0, 0, 2, 0, 0, 0, 0, -1e-4, 0, 0, 0, 0, 1)
 def open_context(threads: int) -> moderngl.Context:
     os.environ.update(EGL_PLATFORM="surfaceless", GALLIUM_DRIVER="llvmpipe", LP_NUM_THREADS=str(threads))
     return moderngl.create_context(standalone=True, backend="egl")  # type: ignore[arg-type]
+
+
+def set_uniforms(program: moderngl.Program, uniforms: Mapping[str, object]) -> None:
+    for name, value in uniforms.items():
+        uniform = program.get(name, None)
+        if isinstance(uniform, moderngl.Uniform):
+            uniform.value = value
+
+
+def covering_triangle(context: moderngl.Context, program: moderngl.Program) -> moderngl.VertexArray:
+    corners = context.buffer(np.array([-1, -1, 3, -1, -1, 3], "f4").tobytes())
+    return context.vertex_array(program, [(corners, "2f", "corner")])
+
+
+def read(target: moderngl.Framebuffer) -> Pixels:
+    return np.frombuffer(target.read(components=4), np.uint8).reshape(target.height, -1, 4)
 
 
 class Scene:
@@ -43,10 +63,7 @@ class Scene:
         self.target.use()
 
     def set(self, uniforms: Mapping[str, object]) -> None:
-        for name, value in uniforms.items():
-            uniform = self.program.get(name, None)
-            if isinstance(uniform, moderngl.Uniform):
-                uniform.value = value
+        set_uniforms(self.program, uniforms)
 
     def draw(self, uniforms: Mapping[str, object]) -> None:
         self.set(uniforms)
@@ -54,7 +71,7 @@ class Scene:
         self.context.finish()
 
     def pixels(self) -> Pixels:
-        return np.frombuffer(self.target.read(components=4), np.uint8).reshape(self.target.height, -1, 4)
+        return read(self.target)
 
 
 class Shadertoy(Scene):
@@ -62,15 +79,50 @@ class Shadertoy(Scene):
 
     def __init__(self, context: moderngl.Context, shader: Path, picture: Image.Image, size: Size) -> None:
         upside_down = picture.transpose(Image.Transpose.FLIP_TOP_BOTTOM)
-        super().__init__(context, (FULL_SCREEN, SHADERTOY % shader.read_text()), upside_down, size)
+        super().__init__(context, (FULL_SCREEN, SHADERTOY % (shader.read_text(), OPAQUE)), upside_down, size)
         context.enable_only(moderngl.NOTHING)
         self.texture.build_mipmaps()
-        corners = context.buffer(np.array([-1, -1, 3, -1, -1, 3], "f4").tobytes())
-        self.geometry = context.vertex_array(self.program, [(corners, "2f", "corner")])
+        self.geometry = covering_triangle(context, self.program)
         self.set({"iResolution": (*size, 1)})
 
     def pixels(self) -> Pixels:
         return super().pixels()[::-1]
+
+
+class Passes:
+    """A folder of Shadertoy passes. Each buffer is two RGBA32F textures that change places in every frame."""
+
+    def __init__(self, context: moderngl.Context, folder: Path, size: Size) -> None:
+        self.context = context
+        context.enable_only(moderngl.NOTHING)
+        self.target = context.framebuffer([context.texture(size, 4)])
+        names = sorted(file.stem for file in folder.glob("buffer-?.glsl"))
+        self.buffers = {name: [self.zeros(size), self.zeros(size)] for name in names}
+        self.passes = []
+        for name in [*names, "image"]:
+            text = (folder / "common.glsl").read_text() + (folder / f"{name}.glsl").read_text()
+            program = context.program(FULL_SCREEN, SHADERTOY % (WIRE.sub("", text), OPAQUE * (name == "image")))
+            set_uniforms(program, {"iResolution": (*size, 1)} | {f"iChannel{unit}": unit for unit in range(4)})
+            self.passes.append((name, program, covering_triangle(context, program), WIRE.findall(text)))
+
+    def zeros(self, size: Size) -> tuple[moderngl.Texture, moderngl.Framebuffer]:
+        texture = self.context.texture(size, 4, bytes(16 * size[0] * size[1]), dtype="f4")
+        texture.repeat_x = texture.repeat_y = False
+        return texture, self.context.framebuffer([texture])
+
+    def draw(self, uniforms: Mapping[str, object]) -> None:
+        for name, program, geometry, wires in self.passes:
+            set_uniforms(program, uniforms)
+            for channel, source in wires:
+                self.buffers[source][0][0].use(int(channel[-1]))
+            pair = self.buffers.get(name, [])
+            pair.reverse()
+            (pair[0][1] if pair else self.target).use()
+            geometry.render()
+        self.context.finish()
+
+    def pixels(self) -> Pixels:
+        return read(self.target)[::-1]
 
 
 class Mesh(Scene):

@@ -86,6 +86,47 @@ def test_a_tilted_face_takes_llvmpipes_mipmap_levels(context, tmp_path):
     assert (abs(expected - actual).max(axis=2)[drawn] <= 4).mean() > 0.98
 
 
+def test_four_buffers_with_feedback_give_llvmpipes_picture(context):
+    folder, size, count = ROOT / "examples/ink", (320, 180), 100
+    peer = llvmpipe.Passes(context, folder, size)
+    options = ["--size", "{}x{}".format(*size), "--fps", "60", "--frames", str(count), "--format", "rgba", "-o", "-"]
+    raw = subprocess.run([LASUR, "render", folder, *options], stdout=subprocess.PIPE, check=True).stdout
+    frames = np.frombuffer(raw, np.uint8).reshape(count, size[1], size[0], 4).astype(int)
+    for number, frame in enumerate(frames):
+        peer.draw({"iTime": number / 60, "iFrame": number})
+        difference = abs(peer.pixels() - frame)
+        assert (difference.max(axis=2) <= 4).mean() > 0.999 and difference.mean() < 0.1, f"frame {number}"
+    assert abs(frames[-1] - frames[0]).mean() > 20
+
+
+SOLIDS = {
+    "samplerCube": "textureLod(solid, vec3(cos(p.y) * sin(2. * p.x), sin(p.y), cos(p.y) * cos(2. * p.x)), 1.2 + p.x)",
+    "sampler3D": "texture(solid, vec3(.5 * p, .3 * p.x * p.y))",
+}
+
+
+@pytest.mark.parametrize("kind", SOLIDS)
+def test_a_cube_map_and_a_volume_are_read_as_llvmpipe_reads_them(context, tmp_path, kind):
+    texels = np.random.default_rng(1).integers(0, 256, (6 * 8, 8, 3), np.uint8)
+    Image.fromarray(texels).save(tmp_path / "strip.png")
+    shader = tmp_path / "solid.frag"
+    shader.write_text(
+        f"uniform highp {kind} solid;\n"
+        f"void mainImage(out vec4 c, vec2 p) {{ p = 3.2 * p / iResolution.xy - 1.6; c = {SOLIDS[kind]}; }}"
+    )
+    peer = llvmpipe.Shadertoy(context, shader, PHOTO, (256, 128))
+    if kind == "samplerCube":
+        context.enable_direct(0x884F)  # GL_TEXTURE_CUBE_MAP_SEAMLESS, which WebGL 2 always has
+        solid = context.texture_cube((8, 8), 3, texels.tobytes())
+        solid.build_mipmaps()
+    else:
+        solid = context.texture3d((8, 8, 6), 3, texels.tobytes())
+    solid.use(1)
+    peer.draw({"solid": 1})
+    actual = lasur(shader, "--size", "256x128", "--set", f"solid={tmp_path / 'strip.png'}")
+    assert abs(peer.pixels() - premultiplied(actual)).max() <= 3
+
+
 def chromium(page, size):
     shot = page.with_suffix(".png")
     flags = ["--headless", "--disable-gpu", "--force-color-profile=srgb", "--default-background-color=00000000"]
