@@ -38,6 +38,7 @@ mod types;
 use std::sync::Arc;
 
 use lasur_diagnostic::{Diagnostics, SourceText};
+use rustc_hash::FxHashSet;
 
 use context::{Context, Outcome, Work};
 pub use host::{Adaptation, Adapter, Bound, Dialect, Frame, HostValue, Stock, UnknownDialect};
@@ -116,7 +117,7 @@ fn compile_pass(
     setup: &mut Setup,
     includes: &mut dyn Includes,
     work: &mut Work,
-) -> Result<(Shader, Vec<String>), Diagnostics> {
+) -> Result<(Shader, FxHashSet<String>), Diagnostics> {
     let mut context = Context::new(*work);
     let shader = run_stages(&mut context, source, options, setup, includes);
     let switches = context.mentions().filter(|word| pipeline::is_switch(word)).map(String::from).collect();

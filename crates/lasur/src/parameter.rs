@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use lasur_diagnostic::closest;
-use lasur_glsl::{DefaultValue, Dialect, Feed, HostValue, Scalar};
+use lasur_glsl::{Control, DefaultValue, Dialect, Feed, HostValue, Scalar};
 
 use crate::shader::array_of;
 use crate::{Error, ErrorKind, Shader};
@@ -35,6 +35,12 @@ pub struct Parameter {
     pub maximum: Option<Vec<f64>>,
     /// The values that the shader offers in a menu, with their labels.
     pub choices: Vec<(f64, String)>,
+}
+
+impl Parameter {
+    fn new(name: String, type_name: String, value: Option<ParameterValue>, is_read: bool) -> Self {
+        Self { name, type_name, value, is_read, label: None, minimum: None, maximum: None, choices: Vec::new() }
+    }
 }
 
 /// What a [`Parameter`] has unless a job sets it.
@@ -119,13 +125,11 @@ impl Shader {
                 None => parameters.push(parameter),
             }
         }
+        for Control { name, label, least, most, choices } in self.pipeline.controls.iter().cloned() {
+            let Some(known) = places.get(&name).map(|&place| &mut parameters[place]) else { continue };
+            (known.label, known.minimum, known.maximum, known.choices) = (label, least, most, choices);
+        }
         parameters
-    }
-
-    fn parameter(&self, name: String, type_name: String, value: Option<ParameterValue>, is_read: bool) -> Parameter {
-        let control = self.pipeline.controls.iter().rfind(|control| control.name == name).cloned().unwrap_or_default();
-        let lasur_glsl::Control { label, least: minimum, most: maximum, choices, .. } = control;
-        Parameter { name, type_name, value, is_read, label, minimum, maximum, choices }
     }
 
     fn uniform_parameters(&self) -> impl Iterator<Item = Parameter> {
@@ -141,7 +145,7 @@ impl Shader {
                 (None, Some(DefaultValue::Host(value))) => Some(ParameterValue::from_host(*value)),
                 (None, None) => None,
             };
-            self.parameter(uniform.name.clone(), uniform.shape.to_string(), value, uniform.is_read)
+            Parameter::new(uniform.name.clone(), uniform.shape.to_string(), value, uniform.is_read)
         })
     }
 
@@ -160,7 +164,7 @@ impl Shader {
                 }
                 _ => None,
             };
-            Some(self.parameter(self.sampler_path(place), sampler.kind.type_name().into(), value, sampler.is_read))
+            Some(Parameter::new(self.sampler_path(place), sampler.kind.type_name().into(), value, sampler.is_read))
         })
     }
 }

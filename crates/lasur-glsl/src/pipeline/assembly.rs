@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use lasur_diagnostic::{Diagnostic, Diagnostics, Severity, SourceText};
+use rustc_hash::FxHashSet;
 
 use super::{Buffer, Pass, Pipeline};
 use crate::context::Work;
@@ -24,7 +25,7 @@ pub struct Compiled {
     pub shader: Shader,
     pub setup: Setup,
     /// The words by which glslViewer finds passes.
-    pub switches: Vec<String>,
+    pub switches: FxHashSet<String>,
 }
 
 impl<'a> Assembly<'a> {

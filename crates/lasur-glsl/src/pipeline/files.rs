@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use lasur_diagnostic::{Diagnostic, Location, SourceText};
 use lasur_ir::{Depth, Filter, Texel, Wrap};
+use rustc_hash::FxHashSet;
 
 use super::assembly::{Assembly, Compiled};
 use super::{Buffer, Formula};
+use crate::limits::MAX_PASSES;
 use crate::setup::{
     CUBE_PASS, Drawn, IMAGE_PASS, Origin, SHADERTOY_PASSES, Setup, is_shader_file, pass_named, squeezed,
     stem_and_extension,
@@ -65,11 +67,12 @@ pub fn assemble(assembly: &mut Assembly<'_>, main: Arc<SourceText>) -> Option<()
     let mut search = Search { assembly, main: main.clone(), recipes: Vec::new(), is_for_viewer: false };
     let mut recipe = Recipe::of(main.clone());
     let mut compiled = search.compile(&recipe, Drawn::Shown, None)?;
-    let has = |word: &str| compiled.switches.iter().any(|switch| switch == word);
+    let has = |word: &str| compiled.switches.contains(word);
     let has_scene = has(POSTPROCESSING) && has(SCENE) && compiled.shader.stage == Stage::Fragment;
-    let is_sized =
-        |sampler: &Sampler| sampler.name.starts_with("u_buffer") && commented_size(&main, &sampler.name).is_some();
-    search.is_for_viewer = has_scene || has("DOUBLE_BUFFER_0") || compiled.shader.samplers.iter().any(is_sized);
+    let buffers =
+        compiled.shader.samplers.iter().filter(|sampler| sampler.name.starts_with("u_buffer")).take(MAX_PASSES);
+    let sizes = buffers.filter_map(|sampler| commented_size(&main, &sampler.name)).count();
+    search.is_for_viewer = has_scene || has("DOUBLE_BUFFER_0") || sizes > 0;
     if has_scene {
         recipe.switch = Some(POSTPROCESSING.into());
         compiled = search.compile(&recipe, Drawn::Shown, None)?;
@@ -215,7 +218,7 @@ impl Search<'_, '_> {
         &mut self,
         sampler: &mut Sampler,
         dialect: Dialect,
-        switches: &[String],
+        switches: &FxHashSet<String>,
         own: usize,
     ) -> Option<Feed> {
         let name = &sampler.name[..];
@@ -223,7 +226,7 @@ impl Search<'_, '_> {
         let number = &name[family.len()..];
         let is_back_buffer = squeezed(family) == "backbuffer"
             || matches!((dialect, family), (Dialect::Twigl, "b") | (Dialect::GlslSandbox, "bb"));
-        let has = |word: &str| switches.iter().any(|switch| switch == word);
+        let has = |word: &str| switches.contains(word);
         let (mut recipe, mut buffer) = (self.recipes[own].0.clone(), Buffer::new(name));
         let index = if is_back_buffer && number == "1" {
             recipe.output = Some(1);
@@ -237,7 +240,9 @@ impl Search<'_, '_> {
         } else {
             let place = VIEWER_BUFFERS.iter().position(|&(prefix, _)| prefix == family)?;
             recipe.switch = Some(Some([VIEWER_BUFFERS[place].1, number].concat()).filter(|switch| has(switch))?);
-            buffer.sides = commented_size(&recipe.source, name).unwrap_or_default();
+            if self.recipes.len() < MAX_PASSES {
+                buffer.sides = commented_size(&recipe.source, name).unwrap_or_default();
+            }
             self.find_or_add(recipe, buffer, Some((place, number.parse().ok()?)), dialect)?
         };
         let is_smooth = self.is_for_viewer && !is_back_buffer;

@@ -271,12 +271,13 @@ impl Reader<'_, '_> {
                     self.assembly.compile_as(source, setup, &Options { vertex: Some(&vertex), ..options })?.shader;
                 let joined = quad::join(&vertex, fragment, options.vertex.is_some());
                 joined
-                    .map_err(|limit| self.assembly.report(Diagnostic::error(format!("`{}`: {limit}", source.name))))
+                    .map_err(|cause| self.assembly.report(Diagnostic::error(format!("`{}`: {cause}", source.name))))
                     .ok()?
             }
         };
         let is_transition = ["startImage", "endImage"].iter().all(|name| self.setup.wire(name).is_some());
-        for uniform in &mut shader.uniforms {
+        // The inputs are declared first.
+        for uniform in shader.uniforms.iter_mut().take(self.inputs.len()) {
             let Some(Input { default, location, .. }) = self.inputs.iter().find(|input| input.name == uniform.name)
             else {
                 continue;

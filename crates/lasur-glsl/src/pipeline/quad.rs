@@ -17,17 +17,39 @@ struct Joined<'a> {
     b: &'a Builder,
     shader: &'a mut Shader,
     values: FxHashMap<Input, Value>,
+    /// Where each of the vertex shader's is in the whole.
+    uniforms: Vec<usize>,
+    samplers: Vec<Binding>,
 }
 
 /// One shader from the two. With `is_on_mesh`, the quad lies on a mesh's surface.
-pub fn join(vertex: &Shader, mut fragment: Shader, is_on_mesh: bool) -> Result<Shader, Limit> {
+pub fn join(vertex: &Shader, mut fragment: Shader, is_on_mesh: bool) -> Result<Shader, String> {
+    let uniforms = merge(&mut fragment.uniforms, &vertex.uniforms, |uniform| &uniform.name);
+    for (theirs, &place) in vertex.uniforms.iter().zip(&uniforms) {
+        let ours = &mut fragment.uniforms[place];
+        if ours.shape != theirs.shape {
+            return Err(format!(
+                "`{}` is a `{}`, but a `{}` in the vertex shader",
+                ours.name, ours.shape, theirs.shape
+            ));
+        }
+        ours.is_read |= theirs.is_read;
+    }
+    let samplers = merge(&mut fragment.samplers, &vertex.samplers, |sampler| &sampler.name);
+    vertex
+        .samplers
+        .iter()
+        .zip(&samplers)
+        .for_each(|(theirs, &place)| fragment.samplers[place].is_read |= theirs.is_read);
+    let samplers = samplers.into_iter().map(binding).collect();
+
     let b = Builder::new();
     let program = std::mem::replace(&mut fragment.program, Builder::new().finish(Vec::new()));
     let inputs = std::mem::take(&mut fragment.inputs);
-    let mut joined = Joined { b: &b, shader: &mut fragment, values: FxHashMap::default() };
+    let mut joined = Joined { b: &b, shader: &mut fragment, values: FxHashMap::default(), uniforms, samplers };
     let mut corners = Vec::new();
     for corner in CORNERS {
-        let mut outputs = joined.run_vertex(vertex, corner)?;
+        let mut outputs = joined.run_vertex(vertex, corner).map_err(|limit| limit.to_string())?;
         outputs.extend(corner.map(|side| b.value(f32::from(side))));
         corners.push(outputs);
     }
@@ -45,7 +67,7 @@ pub fn join(vertex: &Shader, mut fragment: Shader, is_on_mesh: bool) -> Result<S
     });
     let inputs = inputs.collect();
     let samplers: Vec<_> = (0..fragment.samplers.len()).map(binding).collect();
-    let mut outputs = b.inline(&program, inputs, &samplers, false)?;
+    let mut outputs = b.inline(&program, inputs, &samplers, false).map_err(|limit| limit.to_string())?;
     outputs[4] = b.or(outputs[4], b.not(place.is_covered));
     Ok(Shader { program: b.finish(outputs), ..fragment })
 }
@@ -54,12 +76,16 @@ fn binding(index: usize) -> Binding {
     Binding::Sampler { index: index as u32, mipmapped: true }
 }
 
-/// The place in `list` of the item that is the same as `item`, which is added if there is none.
-fn place_in<T: Clone>(list: &mut Vec<T>, item: &T, name: fn(&T) -> &str) -> usize {
-    list.iter().position(|known| name(known) == name(item)).unwrap_or_else(|| {
-        list.push(item.clone());
-        list.len() - 1
-    })
+/// The place in `list` of the namesake of each of `others`, which is added if there is none.
+fn merge<T: Clone>(list: &mut Vec<T>, others: &[T], name: fn(&T) -> &String) -> Vec<usize> {
+    let known: FxHashMap<_, _> = list.iter().enumerate().map(|(place, item)| (name(item).clone(), place)).collect();
+    let place = |item: &T| {
+        known.get(name(item)).copied().unwrap_or_else(|| {
+            list.push(item.clone());
+            list.len() - 1
+        })
+    };
+    others.iter().map(place).collect()
 }
 
 impl Joined<'_> {
@@ -97,24 +123,11 @@ impl Joined<'_> {
             Input::Attribute(Attribute::Index) => b.value(i32::from(column + 2 * (1 - row))),
             Input::MeshColumns | Input::MeshRows => b.value(1.0),
             Input::Uniform { index, component } => {
-                let uniform = &vertex.uniforms[index];
-                let index = place_in(&mut self.shader.uniforms, uniform, |uniform| &uniform.name);
-                // The other stage may have declared the name with another type.
-                if self.shader.uniforms[index].shape != uniform.shape {
-                    return b.constant(declared.ty, 0);
-                }
-                self.shader.uniforms[index].is_read = true;
-                self.input(Input::Uniform { index, component }, declared.ty, declared.rate)
+                self.input(Input::Uniform { index: self.uniforms[index], component }, declared.ty, declared.rate)
             }
             _ => self.input(input, declared.ty, declared.rate),
         });
-        let inputs = inputs.collect();
-        let samplers = vertex.samplers.iter().map(|sampler| {
-            let index = place_in(&mut self.shader.samplers, sampler, |sampler| &sampler.name);
-            self.shader.samplers[index].is_read |= sampler.is_read;
-            binding(index)
-        });
-        b.inline(&vertex.program, inputs, &Vec::from_iter(samplers), false)
+        b.inline(&vertex.program, inputs.collect(), &self.samplers, false)
     }
 }
 

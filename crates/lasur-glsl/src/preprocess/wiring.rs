@@ -1,12 +1,13 @@
 //! The lines by which a file wires its samplers and declares its sliders: ours, VS Code's Shader Toy's and shady's.
 
+use lasur_diagnostic::Location;
 use lasur_ir::{Filter, Interpolation, Wrap};
 
 use super::Preprocessor;
 use crate::context::{Note, Outcome};
 use crate::lexer::{Kind, Token, lex};
 use crate::limits::MAX_INPUTS;
-use crate::setup::{CUBE_PASS, Origin, Wire, is_shader_file, pass_named, squeezed};
+use crate::setup::{CUBE_PASS, Origin, Wire, is_shader_file, pass_named, squeezed, stem_and_extension};
 use crate::source::Span;
 use crate::{Control, Feed, MediaFile, SamplerKind, Stock};
 
@@ -20,14 +21,8 @@ impl Preprocessor<'_> {
         let starts = [" //", "\t//", "\"//", "/*"].into_iter().flat_map(|opening| line.match_indices(opening).take(8));
         let end = starts.map(|(at, opening)| at + opening.len() - 2).filter(is_outside).min().unwrap_or(line.len());
         let (text, end) = (line[..end].trim(), token.span.end + line[..end].trim_end().len() as u32);
-        (
-            text.into(),
-            Span {
-                start: if text.is_empty() { token.span.start } else { end - text.len() as u32 },
-                end,
-                expansion: None,
-            },
-        )
+        let start = if text.is_empty() { token.span.start } else { end - text.len() as u32 };
+        (text.into(), Span { start, end, expansion: None })
     }
 
     /// Changes the wire of a sampler, or reports why not.
@@ -35,7 +30,7 @@ impl Preprocessor<'_> {
         &mut self,
         sampler: &str,
         span: Span,
-        change: impl FnOnce(&mut Wire) -> Result<(), Note>,
+        change: impl FnOnce(&mut Wire, Location) -> Result<(), Note>,
     ) -> Outcome<()> {
         let (location, wires) = (self.context.sources.locate(span), &mut self.setup.wires);
         let index = wires.iter().position(|wire| wire.sampler == sampler).unwrap_or(wires.len());
@@ -45,24 +40,19 @@ impl Preprocessor<'_> {
         if index == wires.len() {
             wires.push(Wire::new(sampler, location.clone()));
         }
-        let earlier = std::mem::replace(&mut wires[index].location, location);
-        let origin = wires[index].origin.clone();
-        _ = change(&mut wires[index]).map_err(|note| self.context.report(note));
-        if origin.is_some() && origin == wires[index].origin {
-            wires[index].location = earlier;
-        }
+        _ = change(&mut wires[index], location).map_err(|note| self.context.report(note));
         self.charge(64, span)
     }
 
     /// Obeys `#iChannel0 SOURCE KEYWORDS` and `#iChannel0::OPTION VALUE`.
     pub(super) fn channel(&mut self, name: &Token) -> Outcome<()> {
         let (sampler, (text, span)) = (self.context.text(name.text).to_owned(), self.line_after(name));
-        self.change_wire(&sampler, span, |wire| match text.strip_prefix("::") {
+        self.change_wire(&sampler, span, |wire, location| match text.strip_prefix("::") {
             Some(option) => set_option(wire, option).ok_or_else(|| {
                 Note::error(span, "this is not an option of a channel")
                     .hint("there are `MinFilter`, `MagFilter`, `WrapMode` and `Type`, as in `::WrapMode \"Repeat\"`")
             }),
-            None => connect(wire, &text, span),
+            None => connect(wire, &text, location, span),
         })
     }
 
@@ -76,7 +66,8 @@ impl Preprocessor<'_> {
             return Ok(());
         };
         let (path, size) = value.split_once(';').unwrap_or((value, ""));
-        self.change_wire(sampler, span, |wire| {
+        self.change_wire(sampler, span, |wire, location| {
+            wire.location = location;
             wire.origin = Some(match loader.trim() {
                 "builtin" if squeezed(value) == "backbuffer" => Origin::Own,
                 "builtin" => Origin::Fed(Feed::Stock(Stock::named(value).ok_or_else(|| no_source(value, span))?)),
@@ -128,12 +119,13 @@ fn no_source(name: &str, span: Span) -> Note {
     Note::error(span, format!("there is no pass or built-in texture `{name}`")).hint(hint).suggest(name, names)
 }
 
-fn connect(wire: &mut Wire, text: &str, span: Span) -> Result<(), Note> {
+fn connect(wire: &mut Wire, text: &str, location: Location, span: Span) -> Result<(), Note> {
+    wire.location = location;
     let quoted = ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.split_once(quote));
     let (source, keywords) = quoted.unwrap_or_else(|| {
-        let mut source = text;
+        let (mut source, mut trial) = (text, wire.clone());
         while let Some((before, word)) = source.rsplit_once([' ', '\t'])
-            && set_keyword(&mut wire.clone(), word).is_some()
+            && set_keyword(&mut trial, word).is_some()
         {
             source = before.trim_end();
         }
@@ -155,7 +147,7 @@ fn connect(wire: &mut Wire, text: &str, span: Span) -> Result<(), Note> {
         _ => Origin::Fed(Feed::File(MediaFile::new(path, wire.location.clone()))),
     };
     let is_cube = match &origin {
-        Origin::Shader(path, _) => pass_named(crate::setup::stem_and_extension(path).0) == Some(CUBE_PASS),
+        Origin::Shader(path, _) => pass_named(stem_and_extension(path).0) == Some(CUBE_PASS),
         origin => *origin == Origin::Named(CUBE_PASS) || path.contains("{}"),
     };
     if is_cube {

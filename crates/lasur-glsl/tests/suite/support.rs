@@ -14,6 +14,10 @@ impl Includes for Files<'_> {
         let found = self.0.iter().find(|(name, _)| *name == path);
         found.map(|&(name, text)| SourceText::new(name, text)).ok_or_else(|| "no such file".into())
     }
+
+    fn beside(&mut self, _: &SourceText) -> Vec<String> {
+        self.0.iter().map(|&(name, _)| name.into()).collect()
+    }
 }
 
 pub fn attempt_with(text: &str, options: Options<'_>, files: &[(&str, &str)]) -> Result<Shader, Diagnostics> {
