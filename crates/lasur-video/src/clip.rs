@@ -10,13 +10,13 @@ use lasur_css::Fraction;
 use lasur_graph::{Size, Transfer, YuvFormat, YuvMatrix};
 
 use crate::boxes::is_fragmented;
-use crate::error::Fault;
+use crate::error::{CUT_SHORT, Fault};
 use crate::pipe::{Pipe, Role};
 use crate::pixels::Pixels;
 use crate::plain::{describe_raw, describe_y4m};
 use crate::probe::{Contents, Picture, probe};
 use crate::process::Children;
-use crate::sniff::{Format, HEAD_BYTES, Kind, identify};
+use crate::sniff::{Format, HEAD_BYTES, Kind, identify, tag_length};
 use crate::source::Source;
 use crate::time::{ZERO, storable_rate};
 use crate::{Cancel, Error, worker};
@@ -153,6 +153,9 @@ impl Clip {
     /// Fails if it is a pipe that ended badly, which ffmpeg cannot know.
     pub(crate) fn check_pipe(&self) -> Result<(), Fault> {
         let length = self.source.pipe().and_then(|pipe| pipe.outcome()).transpose().map_err(Fault::new)?;
+        if length.is_some_and(|length| self.format.is_ragged(length)) {
+            return Err(Fault::new(CUT_SHORT));
+        }
         self.contents.plain.zip(length).map_or(Ok(()), |(plain, length)| plain.count(length).map(drop))
     }
 
@@ -189,7 +192,12 @@ impl Clip {
     }
 
     fn describe(name: &str, source: Source, head: &[u8], children: &Children) -> Result<Self, Fault> {
-        let format = format_of(head)?;
+        let mut format = format_of(head)?;
+        if let Some(length) = tag_length(head) {
+            let mut file = source.reader(Role::Probe)?;
+            io::copy(&mut file.by_ref().take(length), &mut io::sink())?;
+            format = identify(&read_head(&mut file)?).filter(|after| after.kind == Kind::Sound).unwrap_or(format);
+        }
         let contents = match format {
             Format::Y4M => Contents::of_plain(describe_y4m(head)?, &source)?,
             _ => probe(&source, format, head, children)?,

@@ -42,6 +42,13 @@ impl Format {
         matches!(self.demuxer, "mpegts" | "mpeg")
     }
 
+    /// Whether a file of this length ends within a packet.
+    pub fn is_ragged(self, length: u64) -> bool {
+        [(Self::TS, 188), (Self::M2TS, 192)]
+            .iter()
+            .any(|&(format, packet)| self == format && !length.is_multiple_of(packet))
+    }
+
     /// Whether a seek is sure to land on a key frame, with the sound beside it.
     pub fn is_indexed(self) -> bool {
         matches!(self.demuxer, "mov" | "matroska")
@@ -84,9 +91,8 @@ const MAGIC: &[(usize, &[u8], Format)] = &[
     (8, b"AIFC", sound("AIFF", "aiff")),
     (0, b"caff\0\x01", sound("CAF", "caf")),
     (0, b"#!AMR", sound("AMR", "amr")),
-    (0, b"\x0b\x77", sound("AC-3", "ac3,eac3")),
-    // The tag can be longer than the head, and any of these may follow it.
-    (0, b"ID3", sound("MP3", "mp3,aac,flac")),
+    // The tag can be longer than the head. Opening the file tells whether AAC or FLAC follows it instead.
+    (0, b"ID3", sound("MP3", "mp3")),
 ];
 
 const PLAYLISTS: &[&str] = &["#extm3u", "ffconcat ", "file '", "[playlist]", "<asx", "v=0\n", "v=0\r"];
@@ -108,11 +114,18 @@ pub(crate) fn identify(head: &[u8]) -> Option<Format> {
         // The sync byte is a G, which text could have at the same places.
         [0x47, flags, ..] if flags & 0x80 == 0 && !head.is_ascii() && has_packets(0, 188) => Some(Format::TS),
         [_, _, _, _, 0x47, ..] if !head.is_ascii() && has_packets(4, 192) => Some(Format::M2TS),
+        [0x0b, 0x77, _, _, _, version, ..] => Some(sound("AC-3", if version >> 3 > 10 { "eac3" } else { "ac3" })),
         [0xff, 0xf0 | 0xf1 | 0xf8 | 0xf9, ..] => Some(sound("AAC", "aac")),
         // Layers II and III. The mark of UTF-16 would read as layer I.
         [0xff, 0xe2 | 0xe3 | 0xf2..=0xf5 | 0xfa..=0xfd, ..] => Some(sound("MP3", "mp3")),
         _ => is_playlist(head).then_some(Format { kind: Kind::Playlist, name: "playlist", demuxer: "" }),
     })
+}
+
+/// The length of the ID3 tag that a sound file starts with, if it does.
+pub(crate) fn tag_length(head: &[u8]) -> Option<u64> {
+    let &[_, _, _, ref length @ ..] = head.strip_prefix(b"ID3")?.first_chunk::<7>()?;
+    Some(10 + length.iter().fold(0, |sum, &byte| sum << 7 | u64::from(byte & 0x7f)))
 }
 
 fn by_brands(head: &[u8]) -> Option<Format> {

@@ -51,10 +51,7 @@ impl Source {
 
     /// Makes it the command's next input.
     pub fn give(&self, command: &mut Command, format: Format, role: Role) -> Result<(), Fault> {
-        command.args(["-format_whitelist", format.demuxer]);
-        if !format.demuxer.contains(',') {
-            command.args(["-f", format.demuxer]);
-        }
+        command.args(["-f", format.demuxer, "-format_whitelist", format.demuxer]);
         if let Some(path) = self.path() {
             command.args(["-protocol_whitelist", "file", "-i"]).arg(file_url(path));
             return Ok(());

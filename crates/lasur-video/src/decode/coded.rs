@@ -104,11 +104,12 @@ impl<'a> Run<'a> {
             Ok(frame) => frame.is_none(),
             Err(error) => error.kind() == std::io::ErrorKind::UnexpectedEof,
         };
-        let ending = if is_over { self.job.clip.check_pipe().and(self.process.finish()) } else { Ok(()) };
-        if let Some(damage) = self.process.log.damage(self.job.clip.format.is_broadcast()) {
-            return Err(Fault::new(damage));
+        let ending = if is_over { self.process.finish() } else { Ok(()) };
+        let damage = self.process.log.damage(self.job.clip.format.is_broadcast());
+        if is_over || damage.is_some() {
+            self.job.clip.check_pipe()?;
         }
-        ending?;
+        damage.map(Fault::new).map_or(ending, Err)?;
         Ok(next?)
     }
 
@@ -132,7 +133,7 @@ fn graph(job: &Job, start: Start, shift: Fraction) -> String {
     if picture.is_interlaced {
         filters.push("yadif=deint=interlaced".into());
     }
-    if timing.is_constant && job.clip.can_seek() && job.reading.fps < timing.rate {
+    if timing.is_constant && job.clip.can_seek() && job.reading.fps < timing.rate && job.reading.start >= ZERO {
         filters.push(thinning(job));
     }
     filters.push(format!("setpts=PTS+round({}/TB)", to_float(shift)));

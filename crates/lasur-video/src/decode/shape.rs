@@ -1,7 +1,7 @@
 //! The filters that bring a stored frame upright and to the size asked for.
 
 use lasur_css::Fraction;
-use lasur_graph::{Chroma, Size, YuvFormat};
+use lasur_graph::{Chroma, Size};
 use lasur_media::Fit;
 
 use crate::error::Fault;
@@ -92,8 +92,13 @@ fn name_for(picture: &Picture, pixels: Pixels) -> String {
 fn convert(picture: &Picture, sides: Option<[i128; 2]>, format: &str) -> String {
     let sides = sides.map_or("iw:ih".into(), |[width, height]| format!("{width}:{height}"));
     let colour = match (Pixels::nearest(&picture.pixel_format), picture.pixels) {
-        (Pixels::Rgba { .. }, Pixels::Yuv(YuvFormat { .. })) => ":out_color_matrix=bt709:out_range=tv",
-        _ => "",
+        (Pixels::Rgba { .. }, Pixels::Yuv(_)) => ":out_color_matrix=bt709:out_range=tv",
+        // Left to itself, the scaler makes full range limited.
+        (_, Pixels::Yuv(format)) if format.full_range || picture.pixel_format.starts_with("yuvj") => {
+            ":in_range=pc:out_range=pc"
+        }
+        (_, Pixels::Yuv(_)) => ":in_range=tv:out_range=tv",
+        (_, Pixels::Rgba { .. }) => "",
     };
     format!("scale={sides}:{SCALER}{colour},format={format}")
 }

@@ -37,7 +37,7 @@ impl Mux {
     ) -> Result<Self, Error> {
         let (codec, encoders) = (encoding.chosen_codec(has_alpha), Encoders::installed(&encoding.cancel)?);
         let video_options = encoders.video_options(encoding, &codec, queue.size, queue.format)?;
-        let route = Route::choose(sound, queue.fps, |name| may_copy(encoding, &codec, name));
+        let route = Route::choose(sound, queue.fps, encoding.container, |name| may_copy(encoding, &codec, name));
         let origin = if route.is_relayed_copy() { queue.fps.ceil() / queue.fps } else { ZERO };
 
         let mut command = ffmpeg();

@@ -83,14 +83,12 @@ pub(crate) fn probe(source: &Source, format: Format, head: &[u8], children: &Chi
 /// Whether the container's own structure runs past the end of the file.
 fn is_cut_short(file: &File, length: u64, format: Format, head: &[u8]) -> Result<bool, Fault> {
     Ok(match (format, head) {
-        (Format::TS, _) => !length.is_multiple_of(188),
-        (Format::M2TS, _) => !length.is_multiple_of(192),
         (Format { demuxer: "mov", .. }, _) => crate::boxes::is_cut_short(file, length)?,
         // One that was written to a pipe states the greatest length.
         (Format { demuxer: "avi", .. }, &[_, _, _, _, a, b, c, d, ..]) => {
             (length..u32::MAX.into()).contains(&u32::from_le_bytes([a, b, c, d]).into())
         }
-        _ => false,
+        _ => format.is_ragged(length),
     })
 }
 

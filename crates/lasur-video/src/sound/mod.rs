@@ -10,7 +10,7 @@ use lasur_css::Fraction;
 use crate::probe::Track;
 use crate::process::Children;
 use crate::time::{ZERO, milliseconds};
-use crate::{Clip, Error};
+use crate::{Clip, Container, Error};
 pub use analyser::Analyser;
 use extract::Layout;
 pub(crate) use feed::Feed;
@@ -54,7 +54,7 @@ pub(crate) enum Route {
 
 impl Route {
     /// `may_copy` says whether the output takes a codec.
-    pub fn choose(sound: Sound, fps: Fraction, may_copy: impl Fn(&str) -> bool) -> Self {
+    pub fn choose(sound: Sound, fps: Fraction, container: Container, may_copy: impl Fn(&str) -> bool) -> Self {
         let (clip, start, duration) = match sound {
             Sound::Of { clip, start, duration } if clip.info().has_sound => (clip, start, duration),
             Sound::Mix(mix) if !mix.is_silent() => return Self::Mixed(mix),
@@ -66,9 +66,11 @@ impl Route {
         let is_whole = duration.is_none_or(|ours| contents.length.is_some_and(|whole| ours + fps.recip() > whole));
         let suits = |track: &Track| may_copy(&track.codec) && earliest.is_some_and(|time| track.start >= time);
         let is_copy = start == ZERO && is_whole && !contents.is_spliced && contents.tracks.iter().all(suits);
+        // The pipe does not carry Opus's lead-in, and browsers want WebM to state it.
+        let needs_padding = container == Container::WebM && contents.tracks.iter().any(|track| track.codec == "opus");
         match duration.filter(|_| is_copy) {
             Some(duration) => Self::Direct { clip, length: (duration * fps).ceil() / fps },
-            None => Self::Relayed { is_copy: is_copy && clip.format.is_indexed(), clip, start },
+            None => Self::Relayed { is_copy: is_copy && clip.format.is_indexed() && !needs_padding, clip, start },
         }
     }
 

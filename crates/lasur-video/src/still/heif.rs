@@ -33,6 +33,13 @@ impl<'a> Item<'a> {
         Some([fields.number(4)? as u32, fields.number(4)? as u32])
     }
 
+    /// Its columns and rows of tiles, if it is a grid.
+    pub fn grid(&self) -> Option<[u32; 2]> {
+        let &[_version, _flags, rows, columns] =
+            self.extents.first().filter(|_| self.kind == b"grid")?.as_ref()?.first_chunk()?;
+        Some([columns, rows].map(|count| u32::from(count) + 1))
+    }
+
     pub fn length(&self) -> usize {
         self.extents.iter().flatten().map(|extent| extent.len()).sum()
     }
@@ -93,6 +100,13 @@ impl<'a> Heif<'a> {
     pub fn tiles<'b>(&'b self, item: &'b Item<'a>) -> Vec<&'b Item<'a>> {
         let tiles: Vec<_> = item.referred(b"dimg").filter_map(|id| self.items.get(&id)).collect();
         if tiles.is_empty() { vec![item] } else { tiles }
+    }
+
+    /// Whether an item is a grid whose tiles leave a part of it bare.
+    pub fn has_gaps(&self, item: &Item<'a>) -> bool {
+        let (Some(grid), Some(whole), tiles) = (item.grid(), item.sides(), self.tiles(item)) else { return false };
+        let falls_short = |tile: [u32; 2]| (0..2).any(|axis| tile[axis].saturating_mul(grid[axis]) < whole[axis]);
+        tiles.len() != (grid[0] * grid[1]) as usize || tiles[0].sides().is_some_and(falls_short)
     }
 
     fn read_items(&mut self, mut list: Fields<'a>, file: &[u8]) -> Option<()> {

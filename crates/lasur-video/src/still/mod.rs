@@ -70,11 +70,14 @@ impl<'a> Still<'a> {
         let damaged = || Fault::new("its header is damaged or cut short");
         let heif = Heif::parse(file).ok_or_else(damaged)?;
         let layers = [Some(heif.picture()), heif.alpha().map(|alpha| alpha.1)].into_iter().flatten();
-        if layers.flat_map(|layer| heif.tiles(layer)).any(|tile| tile.extents.contains(&None)) {
+        if layers.clone().flat_map(|layer| heif.tiles(layer)).any(|tile| tile.extents.contains(&None)) {
             return Err(Fault::new(CUT_SHORT));
         }
         let [width, height] = heif.picture().sides().ok_or_else(damaged)?;
         Size::new(width, height)?;
+        if layers.into_iter().any(|layer| heif.has_gaps(layer)) {
+            return Err(Fault::new("it is damaged (its tiles do not cover it)"));
+        }
         let (view, colour) = (View::of(heif.picture()).ok_or_else(damaged)?, colour(&heif));
         let info = StillInfo {
             format,
@@ -101,6 +104,9 @@ impl<'a> Still<'a> {
             )))),
             (Ok(None), Fault::Cause(cause)) => {
                 Err(Fault::new(format!("{cause}; libheif's tools may read it, and come with {INSTALL_LIBHEIF}")))
+            }
+            (Err(Fault::Cause(second)), Fault::Cause(first)) => {
+                Err(Fault::new(format!("{first}; libheif says: {second}")))
             }
             (Err(fault), _) | (Ok(None), fault) => Err(fault),
         }

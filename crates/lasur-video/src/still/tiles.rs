@@ -86,13 +86,7 @@ struct Layer {
 
 impl Layer {
     fn of(heif: &Heif<'_>, item: &Item<'_>) -> Result<Self, Fault> {
-        let misfit = || Fault::new("it is damaged (its tiles do not fit together)");
-        let (tiles, [rows, columns]) = match (item.kind, item.extents.first()) {
-            (b"grid", Some(Some([_, _, rows, columns, ..]))) => {
-                (heif.tiles(item), [rows, columns].map(|&count| u32::from(count) + 1))
-            }
-            _ => (vec![item], [1, 1]),
-        };
+        let (tiles, [columns, rows]) = item.grid().map_or((vec![item], [1, 1]), |grid| (heif.tiles(item), grid));
         let configuration = match tiles[0].kind {
             b"hvc1" => b"hvcC",
             b"av01" => b"av1C",
@@ -106,16 +100,15 @@ impl Layer {
             return Err(unread("tiles that differ in kind"));
         }
         let ((Some([width, height]), Some(codec_data)), Some(whole)) = (first, item.sides()) else {
-            return Err(misfit());
+            return Err(unread("tiles with no size or header"));
         };
         let tile = Size::new(width, height)?;
         // Tiles may share their bytes, which must not make a small file a huge one.
         let bytes: usize = tiles.iter().map(|tile| tile.length()).sum();
         if [whole[0].div_ceil(width), whole[1].div_ceil(height)] != [columns, rows]
-            || tiles.len() != (rows * columns) as usize
             || bytes > 16 * whole[0] as usize * whole[1] as usize + (16 << 20)
         {
-            return Err(misfit());
+            return Err(unread("far more tiles than it shows"));
         }
         let (tag, shape, mut video) = (tiles[0].kind.into(), vec![width.into(), height.into(), 1, 1, 0], Vec::new());
         let stream = nut::Stream { class: 0, tag, tick: (1, 25).into(), codec_data, shape };
@@ -152,11 +145,8 @@ impl Layer {
             Ok::<_, Fault>(())
         })();
         drop(tiles);
-        process.finish().and(read)?;
-        match process.log.damage(false) {
-            Some(damage) => Err(Fault::new(damage)),
-            None if count != self.count => Err(Fault::new("it is damaged (a tile cannot be decoded)")),
-            None => Ok(()),
-        }
+        let ending = process.finish().and(read);
+        process.log.damage(false).map(Fault::new).map_or(ending, Err)?;
+        if count == self.count { Ok(()) } else { Err(Fault::new("it is damaged (a tile cannot be decoded)")) }
     }
 }
