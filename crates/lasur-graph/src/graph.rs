@@ -355,7 +355,12 @@ impl Graph {
                     Function::Flood { opaque } => return *opaque,
                     Function::Present(alpha) => return *alpha == Alpha::Opaque,
                     Function::Colour(ColourKind::Opacity) | Function::Tint | Function::Crossfade => return false,
-                    Function::Composite(Blend::Css(_, CompositeOperator::SourceOver)) => inputs[0],
+                    Function::Composite(Blend::Css(_, CompositeOperator::SourceOver)) => {
+                        match self.entry(inputs[1]).operation {
+                            Operation::Pixelwise { function: Function::Flood { opaque: true }, .. } => return true,
+                            _ => inputs[0],
+                        }
+                    }
                     Function::Composite(_) => return false,
                     Function::Colour(_) | Function::Gamma | Function::Sharpen => inputs[0],
                 },

@@ -69,6 +69,14 @@ fn the_first_video_gives_the_size_and_the_rest_lie_in_it_on_black() {
 }
 
 #[test]
+fn a_blur_keeps_the_edges_of_a_part_that_does_not_fill_the_picture() {
+    let place = Place::new();
+    place.run("render red.png -o red.jpg").data();
+    place.run("join red.jpg --size 64x34 --fps 1 --still 1 -f 'invert(1) blur(2px)' -o out.y4m").data();
+    assert!(place.pixels("out.y4m")[64 * 17][1] > 250);
+}
+
+#[test]
 fn each_cut_may_have_its_own_transition_and_parameters() {
     let place = Place::new();
     place.run("render red.png -f 'invert(1)' -o cyan.png").data();
