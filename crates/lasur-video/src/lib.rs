@@ -23,6 +23,7 @@
 //! ```
 
 mod boxes;
+mod channel;
 mod clip;
 mod decode;
 mod encode;

@@ -71,12 +71,12 @@ impl Log {
     }
 
     /// What is wrong with the input, whatever the exit status.
-    pub fn damage(&self, is_broadcast: bool) -> Option<String> {
+    pub fn damage(&self, starts_anywhere: bool) -> Option<String> {
         let found = lock(&self.0);
-        if found.truncation || (found.short_packet && !is_broadcast) {
+        if found.truncation || (found.short_packet && !starts_anywhere) {
             return Some(CUT_SHORT.into());
         }
-        let damage = found.damage.as_ref().filter(|_| found.has_key_frame || !is_broadcast);
+        let damage = found.damage.as_ref().filter(|_| found.has_key_frame || !starts_anywhere);
         damage.map(|line| format!("it is damaged or cut short ({line})"))
     }
 

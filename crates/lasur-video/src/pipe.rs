@@ -39,12 +39,21 @@ struct State {
     length: u64,
     places: [Place; 3],
     is_sound_held: bool,
+    is_sound_needed: bool,
 }
 
 impl Pipe {
     pub fn new(input: Box<dyn Read + Send>) -> Arc<Self> {
         let places = [Place::Awaited; 3];
-        let state = State { input: Some(input), end: None, kept: [].into(), length: 0, places, is_sound_held: false };
+        let state = State {
+            input: Some(input),
+            end: None,
+            kept: [].into(),
+            length: 0,
+            places,
+            is_sound_held: false,
+            is_sound_needed: false,
+        };
         Arc::new(Self { state: Mutex::new(state), changed: Condvar::new() })
     }
 
@@ -61,6 +70,12 @@ impl Pipe {
     /// Keeps nothing more for this reader, and ends what it reads.
     pub fn dismiss(&self, role: Role) {
         lock(&self.state).places[role as usize] = Place::Gone;
+        self.changed.notify_all();
+    }
+
+    /// Says whether the picture cannot go on without the sound, which may then run ahead as far as it must.
+    pub fn need_sound(&self, is_needed: bool) {
+        lock(&self.state).is_sound_needed = is_needed;
         self.changed.notify_all();
     }
 
@@ -105,6 +120,7 @@ impl Read for Cursor {
         let mut state = lock(&self.pipe.state);
         while let Place::At(at) = state.places[self.role as usize] {
             let is_held = self.role == Role::Sound
+                && !state.is_sound_needed
                 && matches!(state.places[Role::Picture as usize], Place::At(picture) if at > picture + BACKLOG);
             if self.role == Role::Sound {
                 state.is_sound_held = is_held;

@@ -70,6 +70,7 @@ fn picture(size: Size, pixel_format: &str, rate: Fraction) -> Picture {
         decoder: None,
         alpha_index: None,
         timing: Timing::constant(rate),
+        starts_anywhere: false,
     }
 }
 

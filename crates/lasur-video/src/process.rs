@@ -2,15 +2,15 @@
 //!
 //! Each one reads from or writes to a pipe of ours, so it also ends when this process is killed.
 
-use std::io::{self, PipeReader, PipeWriter};
+use std::io;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex, Weak};
 use std::thread::JoinHandle;
 
-use crate::Error;
 use crate::error::Fault;
 use crate::log::Log;
 use crate::worker::{lock, spawn};
+use crate::{Error, channel};
 
 pub(crate) const INSTALL_FFMPEG: &str =
     "`apt install ffmpeg` (Debian, Ubuntu), `brew install ffmpeg` (macOS) or `winget install ffmpeg` (Windows)";
@@ -32,15 +32,6 @@ pub(crate) fn ffprobe() -> Command {
     quiet("ffprobe")
 }
 
-/// A pipe for frames.
-pub(crate) fn wide_pipe() -> io::Result<(PipeReader, PipeWriter)> {
-    let (reader, writer) = io::pipe()?;
-    // Past the user's allowance the pipe stays as it is, and is only slower.
-    #[cfg(target_os = "linux")]
-    rustix::pipe::fcntl_setpipe_size(&writer, 1 << 20).ok();
-    Ok((reader, writer))
-}
-
 /// The processes of one job, which another thread can end.
 #[derive(Clone, Default)]
 pub(crate) struct Children(Arc<Mutex<Family>>);
@@ -54,9 +45,9 @@ struct Family {
 
 impl Children {
     /// Starts `command`, and gives its standard output.
-    pub fn start(&self, mut command: Command) -> Result<(Process, PipeReader), Fault> {
+    pub fn start(&self, mut command: Command) -> Result<(Process, channel::Reader), Fault> {
         let program = command.get_program().to_string_lossy().into_owned();
-        let (output, their_output) = wide_pipe()?;
+        let (output, their_output) = channel::from_child()?;
         let (messages, their_messages) = io::pipe()?;
         let log = Arc::new(Log::default());
         let listener = spawn({

@@ -9,9 +9,9 @@ use std::sync::Arc;
 
 use tempfile::{NamedTempFile, TempPath};
 
+use crate::channel;
 use crate::error::Fault;
 use crate::pipe::{Pipe, Role};
-use crate::process::wide_pipe;
 use crate::sniff::Format;
 use crate::worker::spawn;
 
@@ -56,7 +56,7 @@ impl Source {
             command.args(["-protocol_whitelist", "file", "-i"]).arg(file_url(path));
             return Ok(());
         }
-        let (theirs, mut ours) = wide_pipe()?;
+        let (theirs, mut ours) = channel::to_child()?;
         let mut input = BufReader::with_capacity(256 << 10, self.reader(role)?);
         command.args(["-protocol_whitelist", "pipe", "-i", "pipe:0"]).stdin(theirs);
         // The pipe remembers a failed read, and a failed write means that ffmpeg wants no more.

@@ -3,18 +3,16 @@
 //! Frames are chosen afterwards, by those times. So the filters keep no state, and it does not matter where a run
 //! starts, or that ffmpeg builds them anew when the picture's size changes.
 
-use std::io::PipeReader;
-
 use lasur_css::Fraction;
 
 use super::{Frame, Job, Pool, TOLERANCE};
 use crate::error::Fault;
 use crate::log::KEY_FRAME_MARK;
-use crate::nut;
 use crate::pipe::Role;
 use crate::process::{Children, Process, ffmpeg};
 use crate::sniff::Format;
 use crate::time::{ZERO, milliseconds, steps, to_float, to_text};
+use crate::{channel, nut};
 
 /// The first frame's time in the pipe, where there are no times below zero.
 const FIRST_SECOND: i128 = 60;
@@ -31,7 +29,7 @@ struct Start {
 pub(super) struct Run<'a> {
     job: &'a Job,
     process: Process,
-    frames: nut::Reader<PipeReader>,
+    frames: nut::Reader<channel::Reader>,
     /// The first frame's time in the pipe, unless that is still to be seen.
     origin: Option<Fraction>,
 }
@@ -105,7 +103,7 @@ impl<'a> Run<'a> {
             Err(error) => error.kind() == std::io::ErrorKind::UnexpectedEof,
         };
         let ending = if is_over { self.process.finish() } else { Ok(()) };
-        let damage = self.process.log.damage(self.job.clip.format.is_broadcast());
+        let damage = self.process.log.damage(self.job.picture.starts_anywhere);
         if is_over || damage.is_some() {
             self.job.clip.check_pipe()?;
         }
@@ -124,7 +122,7 @@ impl<'a> Run<'a> {
 fn graph(job: &Job, start: Start, shift: Fraction) -> String {
     let (picture, timing) = (&job.picture, job.picture.timing);
     let mut filters = Vec::new();
-    if job.clip.format.is_broadcast() {
+    if picture.starts_anywhere {
         filters.push(format!("select='if(ld(0),1,if(key,st(0,print({KEY_FRAME_MARK},24))))'"));
     }
     if let Some(time) = start.keep {

@@ -138,7 +138,7 @@ impl Job {
 
     fn decode(&self, pool: &mut Pool, pacer: &mut Pacer<'_>, children: &Children) -> Result<(), Fault> {
         let (mut run, first) = Run::reaching_start(self, pool, children)?;
-        let (mut since, mut shown) = first.ok_or_else(|| Fault::new("none of its frames can be decoded"))?;
+        let (mut since, mut shown) = first.ok_or_else(|| Fault::new("it is damaged (no frame can be decoded)"))?;
         while let Some((time, frame)) = run.next(pool)? {
             pacer.show(&shown, time)?;
             (since, shown) = (time, frame);

@@ -1,6 +1,6 @@
 //! Feeds frames and sound to the ffmpeg that encodes them.
 
-use std::io::{self, BufRead, BufReader, PipeWriter, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::Command;
 
 use lasur_css::Fraction;
@@ -10,12 +10,12 @@ use super::codecs::Encoders;
 use super::{Codec, Container, Destination, Encoding, Queue, output_error};
 use crate::error::Fault;
 use crate::pipe::Role;
-use crate::process::{Children, ffmpeg, wide_pipe};
+use crate::process::{Children, ffmpeg};
 use crate::sound::{Feed, Route};
 use crate::source::file_url;
 use crate::time::{ZERO, to_text};
 use crate::worker::spawn;
-use crate::{Error, Sound, nut};
+use crate::{Error, Sound, channel, nut};
 
 /// An encoder that is ready to start.
 pub(super) struct Mux {
@@ -76,7 +76,7 @@ impl Mux {
 
     /// Encodes all the frames, and gives ffmpeg's warnings.
     pub fn run(mut self, queue: Queue, children: &Children) -> Result<Vec<String>, Error> {
-        let (theirs, input) = wide_pipe().map_err(output_error)?;
+        let (theirs, input) = channel::to_child().map_err(output_error)?;
         self.command.stdin(theirs);
         let (mut process, encoded) = children.start(self.command).map_err(Fault::writing)?;
         let copier = spawn(move || copy_promptly(encoded, self.output))?;
@@ -98,7 +98,7 @@ impl Mux {
     }
 }
 
-fn feed(input: PipeWriter, queue: &Queue, mut sound: Option<Feed>, origin: Fraction) -> Result<(), Fault> {
+fn feed(input: channel::Writer, queue: &Queue, mut sound: Option<Feed>, origin: Fraction) -> Result<(), Fault> {
     let shape = queue.size.sides().into_iter().chain([1, 1, 0]).map(u64::from).collect();
     let video = nut::Stream { class: 0, tag: tag(queue.format), tick: queue.fps.recip(), codec_data: vec![], shape };
     let (mut input, mut writer, mut time) = (Some(input), None, ZERO);

@@ -14,7 +14,7 @@ use crate::error::{CUT_SHORT, Fault};
 use crate::pixels::Pixels;
 use crate::plain::Plain;
 use crate::process::Children;
-use crate::sniff::Format;
+use crate::sniff::{Format, Kind};
 use crate::source::Source;
 use crate::time::{ZERO, parse_ratio, parse_seconds, to_text};
 pub(crate) use picture::Picture;
@@ -51,6 +51,8 @@ pub(crate) struct Track {
     /// When it starts, on the clip's own clock.
     pub start: Fraction,
     pub language: String,
+    /// Whether it has packets among those that were listed.
+    pub is_seen: bool,
 }
 
 impl Contents {
@@ -103,14 +105,15 @@ struct Probe<'a> {
 
 impl Probe<'_> {
     fn contents(&self) -> Result<Contents, Fault> {
-        if let Some(damage) = &self.report.damage {
+        // A WAV that was written to a pipe claims to be endless, and so looks cut short.
+        if let Some(damage) = self.report.damage.as_ref().filter(|_| self.format.kind != Kind::Sound) {
             return Err(Fault::new(damage));
         }
         let is_file = self.source.path().is_some();
         let jumps = self.report.stamps.values().any(|stamps| stamps.is_spliced);
         let mut contents = Contents { is_spliced: jumps || (self.format.is_broadcast() && !is_file), ..<_>::default() };
         for stream in self.streams("audio") {
-            match track(stream) {
+            match track(stream, self.count(stream) > 0) {
                 Some(track) => contents.tracks.push(track),
                 None => contents.warnings.push(format!(
                     "a sound track ({}) is left out, since ffmpeg cannot decode it",
@@ -136,6 +139,12 @@ impl Probe<'_> {
         };
         let (timing, length) = self.timing(stream)?;
         let mut picture = Picture::describe(stream, timing, &mut contents.warnings)?;
+        picture.starts_anywhere =
+            self.format.is_broadcast() || stamps_of(self.report, stream).is_some_and(|stamps| stamps.starts_late);
+        if is_file && picture.codec == "h264" && stream.text("field_order").is_empty() {
+            // Before version 5, only a frame tells.
+            picture.is_interlaced = self.first_frame(stream)?.text("interlaced_frame") == "1";
+        }
         if let (Format::AVIF_SEQUENCE, [alpha, rest @ ..]) = (self.format, others) {
             (picture.alpha_index, others) = (alpha.number("index"), rest);
             picture.add_alpha();
@@ -230,7 +239,7 @@ fn stamps_of<'a>(report: &'a Report, stream: &Section) -> Option<&'a Stamps> {
 }
 
 /// `None` if there is no decoder for it, in which case ffprobe cannot say what its samples are.
-fn track(stream: &Section) -> Option<Track> {
+fn track(stream: &Section, is_seen: bool) -> Option<Track> {
     let positive = |key| stream.number::<u32>(key).filter(|&number| number > 0);
     let language = stream.text("tags.language");
     Some(Track {
@@ -240,5 +249,6 @@ fn track(stream: &Section) -> Option<Track> {
         channels: positive("channels")?,
         start: parse_seconds(stream.text("start_time")).unwrap_or(ZERO),
         language: language.chars().filter(char::is_ascii_alphabetic).take(3).collect(),
+        is_seen,
     })
 }

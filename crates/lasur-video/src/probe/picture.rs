@@ -28,6 +28,8 @@ pub(crate) struct Picture {
     /// A stream of its own that holds the alpha.
     pub alpha_index: Option<usize>,
     pub timing: Timing,
+    /// Whether decoding may begin between key frames, as it does in a broadcast.
+    pub starts_anywhere: bool,
 }
 
 impl Picture {
@@ -61,6 +63,7 @@ impl Picture {
             decoder,
             alpha_index: None,
             timing,
+            starts_anywhere: false,
         };
         if decoder.is_some() {
             picture.add_alpha();

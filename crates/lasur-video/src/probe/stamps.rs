@@ -35,6 +35,8 @@ pub(super) struct Stamps {
     pub is_incomplete: bool,
     /// Whether the clock jumps, as where two broadcasts were put end to end.
     pub is_spliced: bool,
+    /// Whether there are frames before the first key frame, which cannot be decoded.
+    pub starts_late: bool,
     has_key: bool,
     shift: i128,
 }
@@ -50,8 +52,10 @@ impl Series {
 
 impl Stamps {
     pub fn add(&mut self, packet: &Packet, is_broadcast: bool) {
-        self.has_key |= packet.is_key || !is_broadcast;
-        if packet.is_hidden || !self.has_key {
+        if packet.is_key && !self.has_key {
+            *self = Self { has_key: true, starts_late: self.count > 0, ..Self::default() };
+        }
+        if packet.is_hidden {
             return;
         }
         if let (Some(stamp), Some((last, duration)), true) = (packet.decoded, self.decoded.last, is_broadcast) {

@@ -1,7 +1,5 @@
 //! One run of ffmpeg that takes a clip's sound, each piece with its time.
 
-use std::io::PipeReader;
-
 use lasur_css::Fraction;
 
 use crate::error::Fault;
@@ -9,7 +7,7 @@ use crate::pipe::Role;
 use crate::probe::Track;
 use crate::process::{Children, Process, ffmpeg};
 use crate::time::{ZERO, steps, to_text};
-use crate::{Clip, Error, nut};
+use crate::{Clip, Error, channel, nut};
 
 /// The time of the clip's start in the pipe, where there are no times below zero.
 const FIRST_SECOND: i128 = 60;
@@ -60,7 +58,7 @@ pub(super) struct Piece {
 pub(super) struct Extractor {
     clip: Clip,
     process: Process,
-    pieces: nut::Reader<PipeReader>,
+    pieces: nut::Reader<channel::Reader>,
     start: Fraction,
     /// For each track, the time of the clip's start in the pipe, unless that is still to be seen.
     origins: Vec<Option<Fraction>>,
@@ -97,7 +95,7 @@ impl Extractor {
             if let Some(layout) = layouts.get(index) {
                 command.args([
                     format!("-filter:a:{index}"),
-                    format!("{},asetpts=PTS+({shift})/TB", layout.filters(track)),
+                    format!("{},asetpts=PTS+round({shift}/TB)", layout.filters(track)),
                 ]);
             }
         }

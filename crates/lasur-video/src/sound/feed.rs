@@ -70,7 +70,10 @@ impl Feed {
         if !self.layouts.is_empty() {
             return Ok(self.layouts.iter().map(|layout| layout.stream()).collect());
         }
-        Ok(if let Some(Message::Streams(streams)) = self.messages.next()? { streams } else { vec![] })
+        self.pipe.iter().for_each(|pipe| pipe.need_sound(true));
+        let first = self.messages.next()?;
+        self.pipe.iter().for_each(|pipe| pipe.need_sound(false));
+        Ok(if let Some(Message::Streams(streams)) = first { streams } else { vec![] })
     }
 
     /// Writes the sound that comes before `end`, with `origin` added to its times.

@@ -64,7 +64,8 @@ impl Route {
         // A codec's own lead-in is shorter than this.
         let earliest = contents.picture.as_ref().map(|picture| picture.timing.origin - milliseconds(50));
         let is_whole = duration.is_none_or(|ours| contents.length.is_some_and(|whole| ours + fps.recip() > whole));
-        let suits = |track: &Track| may_copy(&track.codec) && earliest.is_some_and(|time| track.start >= time);
+        let suits =
+            |track: &Track| may_copy(&track.codec) && track.is_seen && earliest.is_some_and(|time| track.start >= time);
         let is_copy = start == ZERO && is_whole && !contents.is_spliced && contents.tracks.iter().all(suits);
         // The pipe does not carry Opus's lead-in, and browsers want WebM to state it.
         let needs_padding = container == Container::WebM && contents.tracks.iter().any(|track| track.codec == "opus");

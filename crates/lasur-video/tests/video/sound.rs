@@ -207,7 +207,11 @@ fn music_loops_fades_out_and_does_not_clip() {
 fn the_analyser_shows_a_tone_and_depends_only_on_the_time() {
     let studio = Studio::new();
     // The middle of bin 100, at a level that is within the range shown.
-    let clip = studio.make("a.wav", "-f lavfi -i aevalsrc='0.05*sin(2*PI*100*44100/2048*t)*gt(t,1)':s=44100:d=5");
+    studio.write(
+        "a.wav",
+        studio.ffmpeg("-f lavfi -i aevalsrc='0.05*sin(2*PI*100*44100/2048*t)*gt(t,1)':s=44100:d=5 -f wav -"),
+    );
+    let clip = studio.open("a.wav");
     let open = || Analyser::open(&clip, &Cancel::default()).unwrap();
     let mut analyser = open();
     let run: Vec<_> = (0..70).map(|tenth| analyser.at(ratio(tenth, 10)).unwrap()).collect();

@@ -158,6 +158,9 @@ fn broadcasts_may_start_anywhere_and_be_put_end_to_end() {
     let shown = numbers(&frames(&late, &whole(&late)), &stored);
     assert_eq!(shown, Vec::from_iter(shown[0].next_multiple_of(10)..50));
 
+    let remuxed = studio.make("late.mkv", "-i a.ts -ss 0.2 -c copy -copyinkf");
+    assert_eq!(numbers(&frames(&remuxed, &whole(&remuxed)), &stored), Vec::from_iter(10..50));
+
     studio.write("twice.ts", file.repeat(2));
     let twice = studio.open("twice.ts");
     assert_eq!(twice.info().length, Some(4.into()));
