@@ -141,9 +141,7 @@ CASES = {
     "isolation": Case(
         "<body style='background: #fc6'>"
         + grid(
-            "\n".join(
-                ["order: 0", "isolation: isolate", "z-index: 0", "opacity: .99", "position: relative", "scale: 1"]
-            ),
+            "order: 0\nisolation: isolate\nz-index: 0\nopacity: .99\nposition: relative\nscale: 1",
             "<div style='height: 40px; background: #0cf'></div>"
             "<div class=art style='height: 50px; margin-top: -20px; mix-blend-mode: difference'></div>",
             kind="",
