@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::filters::Filters;
 use super::links::{Base, Link, Links};
-use super::pictures::{Needs, Picture};
+use super::pictures::Picture;
 use crate::notes::{Notes, quote};
 use crate::{Input, guard};
 
@@ -12,7 +12,6 @@ use crate::{Input, guard};
 pub struct Assets {
     pub links: Links,
     pub filters: Filters,
-    pub needs: Needs,
     pub notes: Notes,
     pictures: HashMap<(bool, String), Option<Picture>>,
     /// Inline SVGs by their text: those of this layout, and those of the last.
@@ -29,7 +28,7 @@ impl Assets {
             let picture = guard(|| {
                 let name = quote(url).trim_matches('`').into();
                 let input = Input { name, bytes: base.read(url)?.into(), folder, files: base.input.files.clone() };
-                Picture::read(input, &mut self.needs, &mut self.notes)
+                Picture::read(input, &mut self.filters, &mut self.notes)
             });
             picture.map_err(|cause| self.notes.unread(url, cause)).ok()
         };
@@ -47,7 +46,7 @@ impl Assets {
         let read = |text: &String| {
             before.remove(text).unwrap_or_else(|| {
                 let input = Input { bytes: text.as_bytes().into(), ..(*base.input).clone() };
-                let picture = guard(|| Picture::drawing(input, &mut self.needs, &mut self.notes));
+                let picture = guard(|| Picture::drawing(input, &mut self.filters, &mut self.notes));
                 picture.map_err(|cause| self.notes.unread("<svg>", cause)).ok()
             })
         };

@@ -8,6 +8,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use cssparser::Token;
+use indexmap::IndexMap;
 use lasur_css::{Custom, FilterRules, Function, Reference, Shaders, Url, Value};
 use lasur_diagnostic::{Diagnostics, SourceText};
 
@@ -38,6 +39,8 @@ pub struct Filters {
     parsed: HashMap<(usize, String), Vec<Function>>,
     /// Each `custom()` and `url()` that is in use, once.
     pub written: Vec<Function>,
+    /// The shaders in the page's SVGs, by `#id`.
+    pub texts: IndexMap<String, String>,
 }
 
 impl Filters {
@@ -142,7 +145,7 @@ fn urls(Custom { shaders, parameters, .. }: &mut Custom) -> impl Iterator<Item =
 }
 
 /// Gives a function the places of a written one that differs only in its numbers, or else adds it to those.
-fn share(function: &mut Function, written: &mut Vec<Function>) {
+pub fn share(function: &mut Function, written: &mut Vec<Function>) {
     let adopt = |known: &Function| match (known, &*function) {
         (Function::Svg(known), Function::Svg(own)) => {
             (known.file.text == own.file.text && known.id == own.id).then(|| Function::Svg(known.clone()))

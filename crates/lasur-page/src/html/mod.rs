@@ -51,7 +51,7 @@ impl Document for Html {
             let facts = Facts {
                 length: Some(lasur_css::from_seconds(page.length())).filter(|&length| length > Fraction::ZERO),
                 warning: page.assets.notes.warning(&self.0.name),
-                functions: [&page.assets.filters.written[..], &page.assets.needs.functions].concat(),
+                functions: page.assets.filters.written.clone(),
                 texts: page.texts(),
             };
             Ok((display, facts))
@@ -115,7 +115,14 @@ impl Staged for Stage {
     fn draw(&self, host: &mut dyn Host) -> Result<Node, Error> {
         stacker::grow(STACK, || {
             let time = lasur_css::to_seconds(host.time());
-            let display = self.page.run(move |page| page.at(time))?;
+            let known = self.facts.functions.len();
+            let display = self.page.run(move |page| {
+                let display = page.at(time)?;
+                if page.assets.filters.written.len() > known {
+                    return Err("a `custom()` or `url()` comes only from a variable or an SVG in the middle of an animation; write it in the keyframes".into());
+                }
+                Ok(display)
+            })?;
             let looks = display.looks(time, host.defaults());
             let composer =
                 Composer { host, rasters: &self.rasters, looks: &looks, viewport: Rect::of(self.size), layers: 0 };

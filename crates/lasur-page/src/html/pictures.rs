@@ -1,14 +1,15 @@
 //! The images of a page, at whatever size they are shown.
 
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use lasur_css::Function;
-use lasur_graph::{Image, Rect, Size};
+use lasur_css::{Defaults, Fraction, Function};
+use lasur_graph::{Graph, Image, Node, Rect, Size};
 use lasur_media::Fit;
 use peniko::ImageAlphaType;
 use vello_cpu::{PixelMetadata, Pixmap};
 
+use super::filters::{Filters, share};
 use crate::notes::Notes;
 use crate::{Document, Error, Host, Input, Kind, View};
 
@@ -16,8 +17,10 @@ use crate::{Document, Error, Host, Input, Kind, View};
 const KEPT_SIZES: usize = 4;
 
 enum Content {
-    Pixels(Image),
-    Drawing(Arc<dyn Document>),
+    /// It is decoded only once it is seen, and stays so only if it is seen at several sizes.
+    Pixels { file: Input, size: Size, decoded: OnceLock<Arc<Image>> },
+    /// With its functions as the host knows them.
+    Drawing(Arc<dyn Document>, Vec<Function>),
 }
 
 struct Shared {
@@ -31,39 +34,29 @@ struct Shared {
 #[derive(Clone)]
 pub struct Picture(Arc<Shared>);
 
-/// The filters in a page's SVGs, and the texts that they name.
-#[derive(Default)]
-pub struct Needs {
-    pub functions: Vec<Function>,
-    pub texts: Vec<(String, String)>,
-}
-
 impl Picture {
     /// Reads a file, which is known by its content.
-    pub fn read(input: Input, needs: &mut Needs, notes: &mut Notes) -> Result<Self, Error> {
-        let Ok(info) = lasur_media::probe(&input.bytes) else {
-            let is_markup = input.bytes.iter().take(1024).any(|&byte| byte == b'<') || input.name.ends_with(".svgz");
-            return if is_markup { Self::drawing(input, needs, notes) } else { Self::pixels(&input) };
+    pub fn read(input: Input, filters: &mut Filters, notes: &mut Notes) -> Result<Self, Error> {
+        let is_markup = input.bytes.iter().take(1024).any(|&byte| byte == b'<') || input.name.ends_with(".svgz");
+        let info = match lasur_media::probe(&input.bytes) {
+            Err(_) if is_markup => return Self::drawing(input, filters, notes),
+            info => info?,
         };
         if info.frames > 1 {
             notes.add(format!("all but the first frame of `{}`", input.name));
         }
-        Self::pixels(&input)
+        Ok(Self::new(Content::Pixels { file: input, size: info.size, decoded: OnceLock::new() }, false))
     }
 
-    fn pixels(input: &Input) -> Result<Self, Error> {
-        Ok(Self::new(Content::Pixels(lasur_media::decode(&input.bytes)?), false))
-    }
-
-    pub fn drawing(input: Input, needs: &mut Needs, notes: &mut Notes) -> Result<Self, Error> {
+    pub fn drawing(input: Input, filters: &mut Filters, notes: &mut Notes) -> Result<Self, Error> {
         let document = crate::open(Kind::Svg, input)?;
         let staged = document.clone().stage(&view(&*document, Size::new(1, 1)?))?;
         staged.warnings().iter().for_each(|warning| notes.add(format!("part of an SVG ({})", warning.message)));
-        let functions = staged.functions();
+        let mut functions = staged.functions();
         let is_live = functions.iter().any(|function| matches!(function, Function::Custom(_)));
-        needs.functions.extend(functions);
-        needs.texts.extend(staged.texts());
-        Ok(Self::new(Content::Drawing(document), is_live))
+        functions.iter_mut().for_each(|function| share(function, &mut filters.written));
+        filters.texts.extend(staged.texts());
+        Ok(Self::new(Content::Drawing(document, functions), is_live))
     }
 
     fn new(content: Content, is_live: bool) -> Self {
@@ -73,8 +66,8 @@ impl Picture {
     /// In CSS pixels.
     pub fn size(&self) -> kurbo::Size {
         let [width, height] = match &self.0.content {
-            Content::Pixels(image) => image.size().sides().map(f64::from),
-            Content::Drawing(document) => document.size().map(f64::from),
+            Content::Pixels { size, .. } => size.sides().map(f64::from),
+            Content::Drawing(document, _) => document.size().map(f64::from),
         };
         kurbo::Size::new(width, height)
     }
@@ -85,17 +78,26 @@ impl Picture {
 
     /// Its pixels, for showing at a size. An image is never enlarged here.
     pub fn pixmap(&self, mut size: Size, host: &mut dyn Host) -> Result<Arc<Pixmap>, Error> {
-        if let Content::Pixels(image) = &self.0.content {
-            size = Size::new(size.width().min(image.size().width()), size.height().min(image.size().height()))?;
+        if let Content::Pixels { size: own, .. } = &self.0.content {
+            size = Size::new(size.width().min(own.width()), size.height().min(own.height()))?;
         }
         let sizes = || self.0.sizes.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, pixmap)) = sizes().iter().find(|(known, _)| *known == size && !self.is_live()) {
             return Ok(pixmap.clone());
         }
         let image = match &self.0.content {
-            Content::Pixels(image) => lasur_media::resize(image, size, Fit::Fill),
-            Content::Drawing(document) => {
-                let node = document.clone().stage(&view(&**document, size))?.draw(host)?;
+            Content::Pixels { file, decoded, .. } => {
+                let decode = || {
+                    lasur_media::decode(&file.bytes).map_err(|cause| format!("cannot read `{}`: {cause}", file.name))
+                };
+                let image = decoded.get().cloned().map_or_else(|| decode().map(Arc::new), Ok)?;
+                if !sizes().is_empty() {
+                    _ = decoded.set(image.clone());
+                }
+                lasur_media::resize(&image, size, Fit::Fill)
+            }
+            Content::Drawing(document, written) => {
+                let node = document.clone().stage(&view(&**document, size))?.draw(&mut Sharing { host, written })?;
                 host.render(node, Rect::of(size))?
             }
         };
@@ -110,6 +112,36 @@ impl Picture {
         sizes.truncate(KEPT_SIZES - 1);
         sizes.insert(0, (size, pixmap.clone()));
         Ok(pixmap)
+    }
+}
+
+/// The host of an inline SVG, which is read anew when it changes, and whose functions then have other places.
+struct Sharing<'a> {
+    host: &'a mut dyn Host,
+    written: &'a [Function],
+}
+
+impl Host for Sharing<'_> {
+    fn graph(&mut self) -> &mut Graph {
+        self.host.graph()
+    }
+
+    fn time(&self) -> Fraction {
+        self.host.time()
+    }
+
+    fn defaults(&self) -> &dyn Defaults {
+        self.host.defaults()
+    }
+
+    fn filter(&mut self, functions: &[Function], element: Node, scale: [f32; 2]) -> Result<Node, Error> {
+        let (mut functions, mut written) = (functions.to_vec(), self.written.to_vec());
+        functions.iter_mut().for_each(|function| share(function, &mut written));
+        self.host.filter(&functions, element, scale)
+    }
+
+    fn render(&mut self, node: Node, region: Rect) -> Result<Image, Error> {
+        self.host.render(node, region)
     }
 }
 

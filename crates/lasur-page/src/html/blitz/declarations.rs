@@ -18,7 +18,9 @@ pub const FILTERS: [&str; 2] = ["lasur-filter", "lasur-backdrop-filter"];
 pub const TEXT_FILL: &str = "lasur-text-fill";
 pub const STROKE_WIDTH: &str = "lasur-stroke-width";
 pub const STROKE_COLOUR: &str = "lasur-stroke-colour";
-pub const PAINT_ORDER: &str = "lasur-paint-order";
+/// With a name, it carries a property that the style engine lacks to an inline SVG.
+pub const FOR_SVG: &str = "lasur-svg-";
+pub const PAINT_ORDER: &str = "lasur-svg-paint-order";
 pub const BREAK_INSIDE: &str = "lasur-break-inside";
 /// With a number, it marks the elements that an ignored declaration applies to.
 const IGNORED: &str = "lasur-ignored-";
@@ -73,9 +75,19 @@ const UNSEEN: &[&str] = &[
     "widows",
 ];
 
-/// Those that an inline SVG gets with the page's text.
-const OF_SVG: &[&str] =
-    &["color-interpolation", "flood-", "lighting-color", "stop-", "text-anchor", "dominant-baseline"];
+/// Those that only the elements of an inline SVG have a use for.
+const OF_SVG: &[&str] = &[
+    "color-interpolation",
+    "flood-",
+    "lighting-color",
+    "stop-",
+    "text-anchor",
+    "dominant-baseline",
+    "paint-order",
+    "shape-rendering",
+    "vector-effect",
+    "marker",
+];
 
 pub struct Declarations {
     pub quirks: style::context::QuirksMode,
@@ -142,7 +154,6 @@ impl Declarations {
             "text-stroke-width" => return vec![carried(STROKE_WIDTH, &value)],
             "text-stroke-color" => return vec![carried(STROKE_COLOUR, &value)],
             "break-inside" | "page-break-inside" | "column-break-inside" => return vec![carried(BREAK_INSIDE, &value)],
-            "paint-order" => return vec![carried(PAINT_ORDER, &value)],
             "text-stroke" => {
                 let [width, colour] = stroke(&value);
                 return vec![carried(STROKE_WIDTH, width), carried(STROKE_COLOUR, colour)];
@@ -156,7 +167,9 @@ impl Declarations {
         let is_among = |starts: &[&str]| starts.iter().any(|start| plain.starts_with(start));
         let is_default = is_wide || ["none", "auto", "normal", "0", "1", "clip"].contains(&&*value);
         match known {
-            _ if is_among(UNSEEN) || is_among(OF_SVG) => Vec::new(),
+            _ if is_among(UNSEEN) => Vec::new(),
+            _ if is_among(OF_SVG) => vec![carried(&[FOR_SVG, name].concat(), &value)],
+            Some(_) if ["cx", "cy", "r", "rx", "ry", "x", "y", "d"].contains(&name) => self.ignore(quote(name)),
             _ if plain == "content"
                 && ["counter", "attr(", "url(", "gradient(", "-quote"].iter().any(|part| value.contains(part)) =>
             {

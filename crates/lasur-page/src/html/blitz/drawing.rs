@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 use kurbo::{Rect, Size};
 use style::properties::{ComputedValues, LonghandId as Id, PropertyDeclarationId};
 
+use super::declarations::FOR_SVG;
 use super::markup::{attribute, tag};
 use super::order::has_transform;
 use super::pose::Pose;
@@ -159,6 +160,13 @@ impl Writer<'_> {
                     && attribute(node, id.name()).is_some_and(|_| id.name().starts_with("font") || id == Id::Color))
             {
                 _ = write!(css, "{}:{};", id.name(), self.with_plain_urls(&own));
+            }
+        }
+        for (name, own) in style.custom_properties().inherited.iter() {
+            let is_inherited =
+                parent.as_ref().is_some_and(|parent| parent.custom_properties().inherited.get(name) == own.as_ref());
+            if let Some((name, own)) = name.strip_prefix(FOR_SVG).zip(own.as_ref()).filter(|_| !is_inherited) {
+                _ = write!(css, "{name}:{};", self.with_plain_urls(&style_traits::ToCss::to_css_string(own)));
             }
         }
         if is_outermost {

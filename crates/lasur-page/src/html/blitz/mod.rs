@@ -198,7 +198,7 @@ impl Page {
                 drawing::text(self, *self.found.ids.get(own.file.text.strip_prefix('#')?)?, None),
             ))
         });
-        self.assets.needs.texts.iter().cloned().chain(self.found.shaders.iter().cloned()).chain(filters).collect()
+        self.assets.filters.texts.clone().into_iter().chain(self.found.shaders.iter().cloned()).chain(filters).collect()
     }
 
     /// When the last of its motions has shown everything, in seconds.

@@ -84,3 +84,23 @@ fn every_encoding_gives_the_same_picture() {
         assert!(render(job(read(file, Access::default()))) == expected, "file {index}");
     }
 }
+
+#[test]
+fn the_pages_sheets_reach_what_only_svg_has() {
+    let markup = "<style>.stop { stop-color: blue }</style><svg width=9 height=9 style='display: block'>
+        <linearGradient id=g><stop class=stop /></linearGradient><rect width=9 height=9 fill='url(#g)' /></svg>";
+    assert_eq!(pixel(job(page(markup))), BLUE);
+}
+
+#[test]
+fn an_image_is_decoded_only_if_it_is_seen() {
+    let mut broken = png(drawn(64, 64, |x, y| [x as u8 * 3, y as u8, (x * y) as u8, 255]));
+    let middle = broken.len() / 2;
+    broken[middle..middle + 40].fill(255);
+    let image = |margin| {
+        let markup = format!("<img src=a.png style='margin: {margin}px'>");
+        prepare(job(read(markup.as_bytes(), Access::default().with_file("a.png", &broken)))).image()
+    };
+    assert_eq!(ok(image(99)).pixel(20, 20), CLEAR);
+    assert!(message(&image(0).unwrap_err()).starts_with("`page.html`: cannot read `a.png`"));
+}

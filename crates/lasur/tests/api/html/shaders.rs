@@ -109,3 +109,13 @@ fn a_shader_works_inside_an_inline_svg() {
     let markup = "<svg width=20 height=20 style='display: block'><rect width=20 height=20 style='filter: custom(url(tint.fs))'/></svg>";
     assert_eq!(render(job(page_with(markup, &[("tint.fs", TINT)]))).pixel(9, 9), BLUE);
 }
+
+#[test]
+fn a_shader_in_an_inline_svg_outlasts_changes_to_the_rest_of_it() {
+    let markup = "<style>@keyframes a { to { width: 40px; color: red } } svg { display: block; animation: a 1s }
+        rect { filter: custom(url(#es3)) }</style><svg width=20 height=20><rect width=20 height=20 /></svg>
+        <script id=es3 type=x-shader/x-fragment>
+        #version 300 es
+        out vec4 colour; void main() { colour = vec4(0, 0, 1, 1); }</script>";
+    assert_eq!(render(at(".5s", job(page(markup)))).pixel(9, 9), BLUE);
+}
