@@ -2,6 +2,7 @@
 
 import io
 import os
+import shlex
 import shutil
 import subprocess
 from pathlib import Path
@@ -65,3 +66,14 @@ def test_a_page_is_chromiums(tabs, folder, name):
             Image.fromarray(np.hstack([*on_grey, np.dstack([is_near * 255] * 3)]).astype(np.uint8)).save(picture)
             print(f"{name} at {time}s: {share:.1%}")
         assert share >= case.share, f"see {picture}"
+
+
+@pytest.mark.parametrize("page", ["grayscale", "wobble", "flipbook", "map", "feed"])
+def test_an_example_plays_as_its_comment_says(page):
+    comment = (ROOT / f"examples/{page}.html").read_text().splitlines()[1]
+    arguments = shlex.split(comment.removeprefix("<!-- lasur ").removesuffix("-o out.gif -->"))
+    command = [LASUR, *arguments, "--scale", ".25", "--fps", "6", "--format", "rgba", "-o", "-"]
+    done = subprocess.run(command, cwd=ROOT / "examples", capture_output=True, check=True)
+    frames = np.frombuffer(done.stdout, np.uint8).reshape(-1, 180 * 320, 4)
+    assert done.stderr == b""
+    assert (frames[0] != frames[-1]).any(axis=1).mean() > 0.1
