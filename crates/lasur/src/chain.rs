@@ -120,7 +120,7 @@ impl Chain {
             Start::Page(page) => page.draw(sketch)?,
             Start::Drawing(drawing) => {
                 let nodes = Nodes { images: &sketch.images, uses: Some(&sketch.uses), ..Nodes::default() };
-                drawing.draw(&mut sketch.graph, &sketch.frame, nodes)
+                drawing.draw(&mut sketch.graph, &sketch.frame, nodes)?
             }
         };
         let functions = self.timeline.at(sketch.time, &self.steps.effects);

@@ -51,10 +51,9 @@ pub(crate) struct Drawing {
     mesh: [u32; 2],
     /// For each sampler of each pass that runs.
     bindings: Vec<Vec<Option<Binding>>>,
-    /// Its box as a source or a transition, with its values and its buffers' sizes there.
+    /// Its box as a source or a transition, with its values there.
     size: Size,
     values: Values,
-    sizes: Vec<Size>,
 }
 
 impl Drawing {
@@ -74,9 +73,9 @@ impl Drawing {
             choices.map(|(pass, choices)| if flow.runs[pass] { binder.bind(pass, choices) } else { Vec::new() });
         let bindings = bindings.collect();
         let values = shader.values(shader.given(), viewport.css_size());
-        let sizes = buffer_sizes(shader, &values, size).map_err(|error| scene.errors.push(error)).unwrap_or_default();
+        scene.errors.extend(buffer_sizes(shader, &values, &Frame::first(size.sides())).err());
         let alpha = chosen.unwrap_or(shader.pipeline.shown().alpha);
-        let drawing = Self { shader: shader.clone(), flow, alpha, mesh, bindings, size, values, sizes };
+        let drawing = Self { shader: shader.clone(), flow, alpha, mesh, bindings, size, values };
         warn_of_unset(&Vec::from_iter(drawing.unset().filter(|uniform| uniform.default.is_none())), scene);
         drawing
     }
@@ -108,10 +107,10 @@ impl Drawing {
     }
 
     /// Adds a frame's nodes for a source or a transition, and gives the last.
-    pub fn draw(&self, graph: &mut Graph, frame: &Frame<'_>, nodes: Nodes<'_>) -> Node {
+    pub fn draw(&self, graph: &mut Graph, frame: &Frame<'_>, nodes: Nodes<'_>) -> Result<Node, Error> {
         let frame = Frame { size: self.size.sides(), ..*frame };
-        let fragment = Run { drawing: self, graph, frame, nodes, values: &self.values, sizes: &self.sizes }.passes();
-        graph.draw(plain(fragment, self.size, self.alpha))
+        let fragment = Run { drawing: self, graph, frame, nodes, values: &self.values }.passes()?;
+        Ok(graph.draw(plain(fragment, self.size, self.alpha)))
     }
 
     /// The same for the fragment shader of `custom`, in any box.
@@ -130,8 +129,7 @@ impl Drawing {
             let values = drawing
                 .shader
                 .values(given.chain(settings.iter().map(|(name, value)| (name, value))), viewport.css_size());
-            let sizes = buffer_sizes(&drawing.shader, &values, viewport.size)?;
-            Ok::<_, Error>(Run { drawing, graph, frame, nodes, values: &values, sizes: &sizes }.passes())
+            Run { drawing, graph, frame, nodes, values: &values }.passes()
         };
         let grid = MeshGrid { tiles: [custom.mesh.columns, custom.mesh.rows], detached: custom.mesh.detached };
         let mesh = vertex.map(&mut shading).transpose()?.map(|vertex| Mesh { vertex, grid });

@@ -212,7 +212,7 @@ fn a_sound_file_is_a_spectrum_under_a_waveform() {
     let place = Place::new();
     place.ffmpeg(&format!("{} song.wav", tone(3000, 0.5)));
     place.write("show.frag", "void mainImage(out vec4 c, vec2 p) { c = texelFetch(iChannel0, ivec2(p), 0); }");
-    let pixels = place.pixels("show.frag --set iChannel0=song.wav --time .3 --frames 1");
+    let pixels = place.pixels("show.frag --set iChannel0=song.wav --size 512x2 --time .3 --frames 1");
     let (waveform, spectrum) = pixels.split_at(512);
     let loudest = (0..512).max_by_key(|&bin| spectrum[bin][0]).unwrap();
     assert!((120..145).contains(&loudest) && spectrum[400][0] == 0, "{loudest}");

@@ -9,7 +9,7 @@ use lasur_ir::{Filter, Wrap};
 use super::{plain, warn};
 use crate::prepare::Scene;
 use crate::shader::{Media, TextureChoice};
-use crate::{Error, Picture, Shader};
+use crate::{Error, ErrorKind, Picture, Shader};
 
 /// What a sampler reads.
 #[derive(Clone, Debug)]
@@ -152,10 +152,16 @@ impl Binder<'_> {
         let is_fitted = end.is_some() || (reader.dialect == Dialect::Isf && sampler.name == "inputImage");
         let size_of = |picture: &Picture| if is_fitted { self.size } else { picture.size() };
         let sizes: Vec<_> = media.pictures.iter().map(size_of).collect();
-        let usual = sampler.wrap.for_size(sizes[0].sides());
+        if media.is(crate::Medium::Video) && matches!(sampler.kind, SamplerKind::Sound { .. }) {
+            let message = format!("`{}` takes a sound file, and `{}` is a video", sampler.name, media.name());
+            return Err(Error::new(ErrorKind::Parameter, message));
+        }
+        // A sound's two rows must stay apart, whatever picture the shader had there.
+        let is_sound = media.is(crate::Medium::Sound) || media.stock == Some(Stock::Silence);
+        let usual = if is_sound { Wrap::Clamp } else { sampler.wrap.for_size(sizes[0].sides()) };
         // Noise has no top, so it is put whichever way up the shader's offsets need.
         let has_offsets = media.stock.is_some_and(Stock::has_moved_channels) && sampler.kind == SamplerKind::Flat;
-        let is_flipped = is_flipped.unwrap_or(has_offsets && reader.y_up != reader.has_upright_noise);
+        let is_flipped = !is_sound && is_flipped.unwrap_or(has_offsets && reader.y_up != reader.has_upright_noise);
         let adapter = match (sampler.kind, media.volume) {
             (SamplerKind::Flat, None) => {
                 Ok(Adapter::flat(is_flipped, sampler.reading.is_srgb, sampler.reading.is_red_only && !is_given))
@@ -169,7 +175,9 @@ impl Binder<'_> {
             }
         }?;
         let images = media.pictures.into_iter().zip(sizes).map(|(picture, size)| self.scene.image(picture, size));
-        Ok(Some(binding(Read::Images(images.collect()), usual, premultiplied, adapter)))
+        let mut binding = binding(Read::Images(images.collect()), usual, premultiplied, adapter);
+        binding.filter.levels.take_if(|_| is_sound);
+        Ok(Some(binding))
     }
 
     /// Says how to supply a file that the shader names.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
-use lasur_glsl::{Bound, DefaultValue, Frame};
+use lasur_glsl::{Bound, DefaultValue, Frame, Uniform};
 use lasur_graph::{Graph, Node, Shading, Size};
 
 use super::binding::Read;
@@ -31,21 +31,27 @@ impl Uses {
     }
 }
 
-/// The size of each of a shader's buffers in a box of `size`.
-pub(super) fn buffer_sizes(shader: &Shader, values: &Values, size: Size) -> Result<Vec<Size>, Error> {
+/// What a uniform holds. With no words it is zero.
+fn words(uniform: &Uniform, given: Option<&Vec<u32>>, frame: &Frame<'_>) -> Vec<u32> {
+    match (given, &uniform.default) {
+        (Some(words), _) | (None, Some(DefaultValue::Value(words))) => words.clone(),
+        (None, Some(DefaultValue::Host(value))) => value.words(uniform.shape, frame),
+        (None, None) => Vec::new(),
+    }
+}
+
+/// The size of each of a shader's buffers in a frame that has the size of its box.
+pub(super) fn buffer_sizes(shader: &Shader, values: &Values, frame: &Frame<'_>) -> Result<Vec<Size>, Error> {
     let number = |name: &str| {
-        let (pass, indices, target) = shader.targets(name).next()?;
-        let default = match &shader.pipeline.passes[pass].shader.uniforms[indices[0]].default {
-            Some(DefaultValue::Value(words)) => Some(words),
-            _ => None,
-        };
-        Some(target.shape.scalar.number(values[pass][indices[0]].as_ref().or(default)?[0]))
+        let (pass, indices, _) = shader.targets(name).next()?;
+        let uniform = &shader.pipeline.passes[pass].shader.uniforms[indices[0]];
+        words(uniform, values[pass][indices[0]].as_ref(), frame).first().map(|&word| uniform.shape.scalar.number(word))
     };
     let limit = |what: String| Error::new(ErrorKind::Limit, format!("`{}`: {what}", shader.name()));
     let (mut sizes, mut pixels) = (Vec::new(), 0);
     for (index, buffer) in shader.pipeline.buffers.iter().enumerate() {
-        let [width, height] = buffer.size(size.sides(), &|name| number(name).unwrap_or(0.0));
-        if width > MAX_BUFFER_SIDE.max(size.width()) || height > MAX_BUFFER_SIDE.max(size.height()) {
+        let [width, height] = buffer.size(frame.size, &|name| number(name).unwrap_or(0.0));
+        if width > MAX_BUFFER_SIDE.max(frame.size[0]) || height > MAX_BUFFER_SIDE.max(frame.size[1]) {
             return Err(limit(format!(
                 "the buffer `{}`, of {width}x{height}, is past the limit of {MAX_BUFFER_SIDE} on a side",
                 buffer.name
@@ -72,8 +78,6 @@ pub(super) struct Run<'a> {
     pub frame: Frame<'a>,
     pub nodes: Nodes<'a>,
     pub values: &'a Values,
-    /// For each buffer.
-    pub sizes: &'a [Size],
 }
 
 /// Each buffer as the frame before left it, and as it is now.
@@ -84,22 +88,22 @@ struct Contents {
 
 impl Run<'_> {
     /// Adds the passes that draw into buffers, and gives the one that is shown.
-    pub fn passes(mut self) -> Shading {
+    pub fn passes(mut self) -> Result<Shading, Error> {
         let Drawing { shader, flow, .. } = self.drawing;
+        let sizes = buffer_sizes(shader, self.values, &self.frame)?;
         let (buffers, code) = (&shader.pipeline.buffers, Arc::as_ptr(&shader.code).addr());
         let nth_use = self.nodes.uses.filter(|_| flow.keeps.contains(&true)).map_or(0, |uses| uses.next(code));
         let slot =
             |index: usize| BuildHasherDefault::<DefaultHasher>::default().hash_one((code, nth_use, index)) as usize;
-        let earlier =
-            buffers.iter().zip(self.sizes).enumerate().map(|(index, (buffer, &size))| match flow.keeps[index] {
-                true => self.graph.recall(slot(index), size, buffer.texel),
-                false => self.graph.flood([0.0; 4], size),
-            });
+        let earlier = buffers.iter().zip(&sizes).enumerate().map(|(index, (buffer, &size))| match flow.keeps[index] {
+            true => self.graph.recall(slot(index), size, buffer.texel),
+            false => self.graph.flood([0.0; 4], size),
+        });
         let earlier: Vec<_> = earlier.collect();
         let mut contents = Contents { latest: earlier.clone(), earlier };
         for (number, pass) in shader.pipeline.passes.iter().enumerate() {
             let Some(target) = pass.target.filter(|_| flow.runs[number]) else { continue };
-            let size = self.sizes[target];
+            let size = sizes[target];
             let fragment =
                 self.shading(number, shader.pipeline.resolution(number, size.sides(), self.frame.size), &contents);
             contents.latest[target] =
@@ -108,7 +112,7 @@ impl Run<'_> {
         for index in (0..buffers.len()).filter(|&index| flow.keeps[index]) {
             self.graph.keep(slot(index), contents.latest[index]);
         }
-        self.shading(shader.pipeline.passes.len() - 1, self.frame.size, &contents)
+        Ok(self.shading(shader.pipeline.passes.len() - 1, self.frame.size, &contents))
     }
 
     fn shading(&mut self, pass: usize, size: [u32; 2], contents: &Contents) -> Shading {
@@ -131,13 +135,9 @@ impl Run<'_> {
             bounds.push(bound.map_or(Bound::flat([0; 2]), |(_, bound)| bound));
         }
         let frame = Frame { size, textures: &bounds, mesh: drawing.mesh, ..self.frame };
-        let uniforms =
-            own.uniforms.iter().zip(&self.values[pass]).map(|(uniform, given)| match (given, &uniform.default) {
-                _ if !uniform.is_read => Vec::new(),
-                (Some(words), _) | (None, Some(DefaultValue::Value(words))) => words.clone(),
-                (None, Some(DefaultValue::Host(value))) => value.words(uniform.shape, &frame),
-                (None, None) => Vec::new(),
-            });
+        let uniforms = own.uniforms.iter().zip(&self.values[pass]);
+        let uniforms = uniforms
+            .map(|(uniform, given)| if uniform.is_read { words(uniform, given.as_ref(), &frame) } else { Vec::new() });
         Shading { shader: drawing.shader.code[pass].clone(), uniforms: uniforms.collect(), textures }
     }
 }

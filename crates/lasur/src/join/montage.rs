@@ -147,7 +147,7 @@ impl<'a> MontagePlayer<'a> {
             &mut sketch.graph,
             &frame,
             Nodes { images: &sketch.images, ends, uses: Some(&sketch.uses), ..Nodes::default() },
-        );
+        )?;
         Ok(self.montage.on_ground(&mut sketch.graph, drawn))
     }
 

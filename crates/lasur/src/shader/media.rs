@@ -9,7 +9,7 @@ use lasur_graph::{Image, Size};
 use crate::access::{Opened, Place};
 use crate::error::cause;
 use crate::includes::Includes;
-use crate::{Error, ErrorKind, Picture};
+use crate::{Error, ErrorKind, Medium, Picture};
 
 /// What `{}` stands for in the names of the faces +x, -x, +y, -y, +z and -z.
 const FACE_NAMES: [[&str; 6]; 6] = [
@@ -115,7 +115,11 @@ impl Media {
 
     /// The size that a shader which is given it is most likely meant to have.
     pub fn natural_size(&self) -> Option<Size> {
-        self.stock.is_none().then(|| self.pictures[0].size())
+        (self.stock.is_none() && !self.is(Medium::Sound)).then(|| self.pictures[0].size())
+    }
+
+    pub fn is(&self, medium: Medium) -> bool {
+        self.pictures[0].info().is_some_and(|info| info.medium == medium)
     }
 
     /// Why a sampler of this kind cannot read it.

@@ -243,3 +243,55 @@ fn its_varyings_are_interpolated_between_four_corners_that_it_may_move() {
     let halved = with_vertex_shader("", "gl_Position.y = gl_Position.y * .5 + .5;", "isf_FragNormCoord.y, 0, 0, 1");
     assert_eq!(column(&render(halved.job("a.fs", "3x4")), 1), [[191, 0, 0, 255], [64, 0, 0, 255], CLEAR, CLEAR]);
 }
+
+#[test]
+fn a_join_takes_a_transition_whose_buffer_follows_its_progress() {
+    let json = r#""INPUTS": [{"NAME": "startImage", "TYPE": "image"}, {"NAME": "endImage", "TYPE": "image"},
+        {"NAME": "progress", "TYPE": "float"}], "PASSES": [{"TARGET": "end", "WIDTH": "100 * $progress"}, {}]"#;
+    let last = "vec4(IMG_THIS_PIXEL(startImage).r, IMG_SIZE(end).x / 255., IMG_THIS_PIXEL(end).b, 1)";
+    let transition =
+        ok(Transition::new(shader(&isf(json, &format!("PASSINDEX == 0 ? IMG_THIS_PIXEL(endImage) : {last}")))));
+    let parts = [RED, BLUE].map(|colour| Part::new(flat(colour).into()));
+    let join = Join { still: ok("2s".parse()), transitions: vec![transition], ..Join::new(parts) };
+    let timing = Timing { time: ok("1.7s".parse()), frames: Some(1), ..Default::default() };
+    assert_eq!(pixel(Job { timing, ..Job::new(join) }), [255, 40, 255, 255]);
+}
+
+/// A fifth of a second of a tone in the middle of the spectrum, as a WAV file.
+fn tone() -> Vec<u8> {
+    let samples = [0_i16, 11_585, 16_384, 11_585, 0, -11_585, -16_384, -11_585].repeat(1102);
+    let bytes = 2 * samples.len() as u32;
+    let text = |text: &[u8; 4]| u32::from_le_bytes(*text);
+    let header = [
+        text(b"RIFF"),
+        bytes + 36,
+        text(b"WAVE"),
+        text(b"fmt "),
+        16,
+        0x1_0001,
+        44_100,
+        88_200,
+        0x10_0002,
+        text(b"data"),
+        bytes,
+    ];
+    header.into_iter().flat_map(u32::to_le_bytes).chain(samples.into_iter().flat_map(i16::to_le_bytes)).collect()
+}
+
+#[test]
+fn a_sound_file_feeds_an_input_and_a_channel_and_does_not_size_the_job() {
+    let inputs = r#""INPUTS": [{"NAME": "wave", "TYPE": "audio", "MAX": 1}, {"NAME": "bands", "TYPE": "audioFFT"}]"#;
+    let heard = "IMG_NORM_PIXEL(bands, vec2(.5)).r > .9, IMG_NORM_PIXEL(bands, vec2(.1)).r < .1, abs(IMG_THIS_PIXEL(wave).r - .5) > .2, 1";
+    let channel = "texture(iChannel0, vec2(.5, .25), 9.).r > .9, texture(iChannel0, vec2(.1, 0)).r < .1, 1, 1";
+    let project = Project::new(&[("a.fs", isf(inputs, heard)), ("a.glsl", pass("", channel))]);
+    project.0.write("tone.wav", tone());
+    let timing = Timing { time: ok("0.15s".parse()), frames: Some(1), ..Default::default() };
+    let jobs = [
+        project.job("a.fs", "1x1").set("wave", "tone.wav").set("bands", "tone.wav"),
+        project.job("a.glsl", "1x1").set("iChannel0", "tone.wav"),
+    ];
+    for job in jobs {
+        assert_eq!(pixel(Job { timing, ..job.clone() }), WHITE);
+        assert_eq!(prepare(Job { size: Dimensions::default(), ..job }).size().sides(), [1280, 720]);
+    }
+}

@@ -227,3 +227,14 @@ fn cube_a_runs_between_the_buffers_and_the_image() {
     }));
     assert_eq!(seen, [10, 21].map(|sum| drawn(9, 3, |_, _| [255, sum, 0, 255])));
 }
+
+#[test]
+fn a_range_and_a_later_time_have_the_bytes_of_the_whole_run() {
+    let ink = ok(Shader::open(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/ink"), &Default::default()));
+    let job = |timing| Job { size: ok("32x18".parse()), timing, ..Job::new(ink.clone()) };
+    let all = Timing { duration: Some(ok("0.2s".parse())), ..Default::default() };
+    let whole = frames(job(all));
+    assert!(whole.len() == 12 && whole[6] != whole[7]);
+    assert_eq!(frames(job(Timing { range: ok("7..10".parse()), ..all })), whole[7..10]);
+    assert_eq!(ok(prepare(job(Timing { time: ok("0.1s".parse()), ..Default::default() })).image()), whole[6]);
+}
