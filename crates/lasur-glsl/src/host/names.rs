@@ -237,13 +237,16 @@ pub(super) fn bind_uniforms(uniforms: &mut [Uniform], samplers: &[Sampler], dial
     }
 }
 
+/// A host's value for the sampler of an index.
+type OfSampler = fn(usize) -> HostValue;
+
 /// The sampler that a uniform of this name would tell of, and what it would hold.
-fn described_sampler(name: &str) -> Option<(String, fn(usize) -> HostValue)> {
+fn described_sampler(name: &str) -> Option<(String, OfSampler)> {
     let between = |prefix, suffix| Some(name.strip_prefix(prefix)?.strip_suffix(suffix)?.to_owned());
     if let Some(index) = between("iChannelResolution[", "]") {
         return Some((format!("iChannel{index}"), HostValue::SamplerSize));
     }
-    let forms: [(_, _, fn(_) -> _); 7] = [
+    let forms: [(_, _, OfSampler); 7] = [
         (HIDDEN, FACTS, HostValue::SamplerFacts),
         ("_", "_imgRect", HostValue::SamplerBox),
         ("_", "_imgSize", HostValue::SamplerSize),

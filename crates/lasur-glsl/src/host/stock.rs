@@ -95,7 +95,7 @@ impl Stock {
     pub fn texels(self) -> impl Fn(u32, u32) -> [u8; 4] {
         let ranks = if self == Self::BlueNoise { blue_noise() } else { Vec::new() };
         let side = self.size()[0];
-        let random = move |x: u32, y: u32| scrambled((self as u32) << 24 | y * side + x).to_le_bytes();
+        let random = move |x: u32, y: u32| scrambled((self as u32) << 24 | (y * side + x)).to_le_bytes();
         move |x, y| match self {
             Self::GreyNoiseSmall | Self::GreyNoiseMedium | Self::GreyNoise3d => [random(x, y)[0], 0, 0, 255],
             Self::RgbaNoiseSmall | Self::RgbaNoiseMedium => {

@@ -17,7 +17,7 @@ impl Preprocessor<'_> {
     /// The text after `token` on its line, less any comment, and where that is. A path is not made of tokens.
     fn line_after(&self, token: &Token) -> (String, Span) {
         let line = self.context.sources.rest_of_line(token.span.end);
-        let is_outside = |&at: &usize| line[..at].matches('"').count() % 2 == 0;
+        let is_outside = |&at: &usize| line[..at].matches('"').count().is_multiple_of(2);
         let starts = [" //", "\t//", "\"//", "/*"].into_iter().flat_map(|opening| line.match_indices(opening).take(8));
         let end = starts.map(|(at, opening)| at + opening.len() - 2).filter(is_outside).min().unwrap_or(line.len());
         let (text, end) = (line[..end].trim(), token.span.end + line[..end].trim_end().len() as u32);
