@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use lasur::{
-    Depth, Diagnostic, Filter, LoadOptions, Medium, Parameter, ParameterValue, Picture, Severity, Shader, Source,
+    Depth, Diagnostic, Filter, LoadOptions, Medium, Parameter, ParameterValue, Picture, Severity, Shader, Size, Source,
     Style, Time, Transition,
 };
 use serde_json::{Value, json};
@@ -18,7 +18,11 @@ pub fn check(arguments: arguments::Check) -> Result<(), Failure> {
     if let Some(options) = report.record(arguments.loading.options(true).map_err(Failure::from)) {
         let is_sheet = |path: &PathBuf| path.extension().is_some_and(|found| found.eq_ignore_ascii_case("css"));
         let (sheets, files): (Vec<_>, _) = arguments.files.into_iter().partition(is_sheet);
-        shaders.extend(files.iter().filter_map(|path| report.record(open_shader(path, &options))));
+        for path in files {
+            let (found, warnings) = report.record(open_shaders(&path, &options)).unwrap_or_default();
+            shaders.extend(found);
+            report.add(warnings);
+        }
         let sheets = sheets.into_iter().map(|path| Styling { css: Some(path), ..Styling::default() });
         for styling in sheets.chain([arguments.styling]) {
             let Some(style) = report.record(styling.open().map_err(Failure::from)) else { continue };
@@ -45,15 +49,16 @@ fn check_style(style: &Style, options: &LoadOptions, report: &mut Report) -> Vec
     shaders
 }
 
-fn open_shader(path: &Path, options: &LoadOptions) -> Result<Shader, Failure> {
-    let Source::Shader(shader) = open_source(path, options)? else {
-        let error = Diagnostic::error(format!("`{}` is an image, not a shader", path.display()));
-        return Err(Failure {
-            status: FAILED_JOB,
-            diagnostics: vec![error.with_hint("`lasur info` describes images")],
-        });
-    };
-    Ok(shader)
+/// A shader, or those of a page with what that leaves out.
+fn open_shaders(path: &Path, options: &LoadOptions) -> Result<(Vec<Shader>, Vec<Diagnostic>), Failure> {
+    match open_source(path, options)? {
+        Source::Shader(shader) => Ok((vec![shader], Vec::new())),
+        Source::Page(page) => Ok(page.check()?),
+        _ => {
+            let error = Diagnostic::error(format!("`{}` is an image, not a shader", path.display()));
+            Err(Failure { status: FAILED_JOB, diagnostics: vec![error.with_hint("`lasur info` describes images")] })
+        }
+    }
 }
 
 pub fn info(arguments: &arguments::Info) -> Result<(), Failure> {
@@ -78,6 +83,12 @@ pub fn info(arguments: &arguments::Info) -> Result<(), Failure> {
                 listed = parameter_lines(&shader);
             }
             facts
+        }
+        Some(Source::Page(page)) => {
+            let (_, warnings) = report.record(page.check().map_err(Failure::from)).unwrap_or_default();
+            report.add(warnings);
+            let size = page.size(1.0).ok();
+            json!({ "kind": page.kind().to_string(), "width": size.map(Size::width), "height": size.map(Size::height) })
         }
         _ => json!({}),
     };

@@ -19,6 +19,8 @@ pub type Error = Box<dyn std::error::Error + Send + Sync>;
 pub enum Kind {
     /// SVG, which may be compressed.
     Svg,
+    /// The same as an image. As in a browser, it then reads no other file, and runs no shader.
+    SvgImage,
     /// HTML.
     Html,
 }
@@ -129,7 +131,7 @@ pub trait SvgFilter: Debug + Send + Sync {
 pub fn open(kind: Kind, input: Input) -> Result<Arc<dyn Document>, Error> {
     match kind {
         #[cfg(feature = "svg")]
-        Kind::Svg => Ok(Arc::new(crate::svg::Svg::open(&input)?)),
+        Kind::Svg | Kind::SvgImage => Ok(Arc::new(crate::svg::Svg::open(&input, kind == Kind::SvgImage)?)),
         #[cfg(feature = "html")]
         Kind::Html => Ok(Arc::new(crate::html::Html(input.into()))),
         #[allow(unreachable_patterns, reason = "the features decide")]
@@ -147,6 +149,6 @@ pub fn open_filter(input: Input, id: &str) -> Result<Arc<dyn SvgFilter>, Error> 
 }
 
 fn left_out(kind: Kind, _: &Input) -> Error {
-    let feature = if kind == Kind::Svg { "svg" } else { "html" };
+    let feature = if kind == Kind::Html { "html" } else { "svg" };
     format!("this build lacks the cargo feature `{feature}`").into()
 }

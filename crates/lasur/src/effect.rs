@@ -99,6 +99,11 @@ impl Effects {
         Error::all(loader.errors).map(|()| Self { written, places: loader.places, svg })
     }
 
+    /// What its SVG filters leave out.
+    pub fn warnings(&self) -> impl Iterator<Item = lasur_diagnostic::Diagnostic> {
+        self.svg.iter().flat_map(|linked| linked.filter.warnings())
+    }
+
     fn origin(&self, custom: &Custom) -> usize {
         let found = self.written.iter().position(|effect| effect.custom.location == custom.location);
         found.expect("an interpolated function has the location of a written one")

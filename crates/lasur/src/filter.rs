@@ -41,9 +41,10 @@ impl Filter {
     /// # Ok::<(), lasur::Error>(())
     /// ```
     pub fn styled(style: &Style, options: &LoadOptions) -> Result<Self, Error> {
-        let Parsed { timeline, to, warnings } = style.parse()?;
+        let Parsed { timeline, to, mut warnings } = style.parse()?;
         let files = Files { access: &options.access, sheet: style.sheet.as_ref() };
         let effects = Effects::load(timeline.functions().chain(to.iter().flatten()), files, options)?;
+        warnings.extend(effects.warnings());
         let transition = to.map(|to| (to, style.easing.clone().unwrap_or_default()));
         Ok(Self { timeline: timeline.into(), transition, effects, warnings })
     }
@@ -53,7 +54,7 @@ impl Filter {
         self.effects.written.iter().flat_map(|effect| effect.shaders())
     }
 
-    /// What its style sheet asks for in vain.
+    /// What its style sheet or an SVG filter asks for in vain.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }

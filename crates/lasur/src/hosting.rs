@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use lasur_cpu::Control;
 use lasur_css::{Fraction, Function};
-use lasur_graph::{Depth, Graph, Image, Node, Rect, Size};
+use lasur_graph::{Depth, Graph, Image, Node, Rect, Size, SizeError};
 use lasur_page::{Host, Staged};
 
 use crate::chain::{Sketch, Steps};
@@ -39,7 +39,11 @@ impl Page {
 
     /// The viewport that it has as a job's source.
     fn viewport(&self, size: Dimensions, scale: Scale) -> Result<Viewport, Error> {
-        let given = size.resolve(self.size(1.0).or_else(|limit| self.shape().ok_or(limit))?)?;
+        // Whole pixels would not keep the shape of a drawing that is only a few wide.
+        let least = self.document.size().into_iter().fold(f32::MAX, f32::min);
+        let is_small = self.kind() == PageKind::Svg && size != Dimensions::default() && least < 4096.0;
+        let finer = self.size(4096.0 / least).ok().filter(|_| is_small);
+        let given = size.resolve(finer.map_or_else(|| self.proportions(), Ok)?)?;
         let factor = scale.resolve(given)?;
         let size = match (scale, self.kind()) {
             (Scale::CssWidth(_), _) => given,
@@ -54,10 +58,10 @@ impl Page {
         Ok(Viewport { size, scale: factor })
     }
 
-    /// The proportions of a page whose own size is past the limit.
-    fn shape(&self) -> Option<Size> {
+    /// Its own size, or a smaller one of the same shape if that is past the limit.
+    pub(crate) fn proportions(&self) -> Result<Size, SizeError> {
         let [width, height] = self.document.size();
-        self.size(16384.0 / width.max(height)).ok()
+        self.size(1.0).or_else(|_| self.size(16384.0 / width.max(height)))
     }
 }
 

@@ -4,15 +4,17 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use lasur_diagnostic::Diagnostics;
-use lasur_graph::{Size, SizeError};
+use lasur_diagnostic::{Diagnostic, Diagnostics};
+use lasur_graph::{Image, Size, SizeError};
 use lasur_page::{Document, Input, Kind, guard};
 
 use crate::access::Place;
+use crate::drawing::Viewport;
+use crate::effect::Effect;
 use crate::error::cause;
 use crate::hosting::Layout;
 use crate::source::open_file;
-use crate::{Access, Error, ErrorKind, Fit, LoadOptions, PageKind};
+use crate::{Access, Error, ErrorKind, Fit, Job, LoadOptions, PageKind, Renderer, RendererOptions, Shader, Timing};
 
 /// The most bytes in a page, and in each file that it names.
 const MAX_BYTES: u64 = 256 << 20;
@@ -54,8 +56,18 @@ impl Page {
         kind: PageKind,
         options: &LoadOptions,
     ) -> Result<Self, Error> {
+        Self::read_as(name, place, reader, if kind == PageKind::Svg { Kind::Svg } else { Kind::Html }, options)
+    }
+
+    fn read_as(
+        name: &str,
+        place: Option<&Place>,
+        reader: impl Read,
+        language: Kind,
+        options: &LoadOptions,
+    ) -> Result<Self, Error> {
         let input = input(name, place, reader, &options.access)?;
-        let language = if kind == PageKind::Svg { Kind::Svg } else { Kind::Html };
+        let kind = if language == Kind::Html { PageKind::Html } else { PageKind::Svg };
         let document = guarded(name, || lasur_page::open(language, input))?;
         let options = LoadOptions { access: near(place, &options.access), ..options.clone() };
         Ok(Self {
@@ -85,6 +97,26 @@ impl Page {
     pub fn size(&self, scale: f32) -> Result<Size, SizeError> {
         let [width, height] = self.document.size().map(|side| (side * scale).round().max(1.0) as u32);
         Size::new(width, height)
+    }
+
+    /// Lays it out at its own size and compiles its shaders. It gives those, and warnings of what it leaves out.
+    pub fn check(&self) -> Result<(Vec<Shader>, Vec<Diagnostic>), Error> {
+        let mut page = self.clone();
+        page.lay_out(Viewport { size: self.proportions()?, scale: 1.0 }, &Timing::default())?;
+        let Layout { staged, effects } = *page.layout.expect("it has been laid out");
+        let shaders = effects.written.iter().flat_map(Effect::shaders).cloned().collect();
+        Ok((shaders, staged.warnings().into_iter().chain(effects.warnings()).collect()))
+    }
+
+    /// Reads an SVG that stands where an image would.
+    pub(crate) fn read_image(name: &str, reader: impl Read) -> Result<Self, Error> {
+        Self::read_as(name, None, reader, Kind::SvgImage, &LoadOptions::default())
+    }
+
+    /// Draws it as such an image. Every back end gives the same bytes, so it needs none of a job's.
+    pub(crate) fn image(&self, size: Size, fit: Fit) -> Result<Image, Error> {
+        let renderer = Renderer::new(&RendererOptions { threads: Some(1), ..RendererOptions::default() })?;
+        renderer.prepare(Job { size: size.into(), ..Job::new(self.clone().fit(fit)) })?.image()
     }
 
     /// Says how an SVG meets a size of another shape, in place of its own `preserveAspectRatio`.

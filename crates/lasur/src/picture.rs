@@ -11,12 +11,12 @@ use lasur_media::Encoded;
 use lasur_video::{Cancel, Clip, Kind, decode_still, probe_still};
 use rayon::prelude::*;
 
-use crate::access::Opened;
+use crate::access::{Opened, Place};
 use crate::animation::Animation;
 use crate::error::cause;
 use crate::reel::Film;
 use crate::source::{Content, open_file};
-use crate::{Error, ErrorKind, Fit, Info, Levels, Matrix, Rate};
+use crate::{Error, ErrorKind, Fit, Info, Levels, Matrix, Page, PageKind, Rate};
 
 /// The size of a sound, as a picture.
 const SPECTRUM: [u32; 2] = [512, 2];
@@ -47,6 +47,8 @@ enum State {
     /// It stays encoded, and each job plays it.
     Animated(Encoded),
     Clip(Clip),
+    /// An SVG, which is drawn at each size that is wanted.
+    Drawing(Arc<Page>),
 }
 
 impl State {
@@ -54,6 +56,7 @@ impl State {
         match (self, other) {
             (Self::Encoded(one), Self::Encoded(other)) | (Self::Animated(one), Self::Animated(other)) => one == other,
             (Self::Foreign(one), Self::Foreign(other)) => Arc::ptr_eq(one, other),
+            (Self::Drawing(one), Self::Drawing(other)) => Arc::ptr_eq(one, other),
             (Self::Decoded(one), Self::Decoded(other)) => Arc::ptr_eq(one, other),
             _ => false,
         }
@@ -62,10 +65,11 @@ impl State {
 
 impl Picture {
     /// Reads an image file, or the header of one that moves. An animation is kept open, so until it is played it may be
-    /// replaced or removed, but not written to. A video must stay as it is.
+    /// replaced or removed, but not written to. A video must stay as it is. An SVG is known by its extension, and reads
+    /// no other file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let (name, place, file) = open_file(path.as_ref())?;
-        Self::from_opened(&name, Opened::Disk(file, place.path().into()))
+        Self::from_file(&name, &place, Opened::Disk(file, place.path().into()))
     }
 
     /// The same from a reader, such as a slice of bytes, which is read to its end. `name` is for messages.
@@ -92,6 +96,16 @@ impl Picture {
         });
         let State::Clip(clip) = self.state().clone() else { return Ok(self) };
         Self::of_clip(clip.with_colour(matrix, levels.map(|levels| levels == Levels::Full)), None)
+    }
+
+    pub(crate) fn from_file(name: &str, place: &Place, file: Opened<'_>) -> Result<Self, Error> {
+        let content = Content::sniff(name, file)?;
+        if content.not_an_image.is_none() || PageKind::of(place.path()) != Some(PageKind::Svg) {
+            return Self::from_content(name, content);
+        }
+        let page = Page::read_image(name, content.reader)?;
+        let (size, state) = (page.size(1.0)?, Mutex::new(State::Drawing(page.into())));
+        Ok(Self(Arc::new(Inner { name: name.into(), size, info: None, path: None, state })))
     }
 
     pub(crate) fn from_opened(name: &str, file: Opened<'_>) -> Result<Self, Error> {
@@ -144,6 +158,9 @@ impl Picture {
 
     /// What its file holds that a job does not honour.
     pub fn warnings(&self) -> Vec<Diagnostic> {
+        if let State::Drawing(page) = &*self.state() {
+            return page.check().map(|(_, warnings)| warnings).unwrap_or_default();
+        }
         let warnings = self.info().into_iter().flat_map(|info| &info.warnings);
         warnings.map(|warning| Diagnostic::warning(format!("`{}`: {warning}", self.name()))).collect()
     }
@@ -187,6 +204,7 @@ impl Picture {
         let state = self.state().clone();
         match state {
             State::Decoded(image) => Ok(image),
+            State::Drawing(page) => page.image(self.size(), Fit::Fill).map(Arc::new),
             State::Encoded(file) | State::Animated(file) => {
                 file.decode().map(Arc::new).map_err(|error| broken(self.name(), &error))
             }
@@ -266,6 +284,13 @@ impl Wanted {
     /// Decodes and resizes in the ambient pool. What the caller no longer holds is freed as soon as it has been used.
     pub fn load(self) -> Result<Vec<Arc<Image>>, Error> {
         let load = |Uses { pictures, sizes }| {
+            let state = pictures[0].state().clone();
+            if let State::Drawing(page) = state {
+                return sizes
+                    .into_iter()
+                    .map(|(place, (size, fit))| Ok((place, page.image(size, fit)?.into())))
+                    .collect();
+            }
             let image = pictures[0].decode()?;
             pictures.into_iter().for_each(|picture| picture.keep(&image));
             Ok(sizes.into_iter().map(|(place, (size, fit))| (place, fitted(&image, size, fit))).collect())

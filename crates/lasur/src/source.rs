@@ -98,6 +98,13 @@ impl Source {
             Some(lasur_media::Error::Unknown) if content.foreign.is_none() => Picture::from_content(name, content)
                 .map(Self::Picture)
                 .map_err(|error| error.with_hint("if it is a shader, name it `.frag` or `.glsl`, or pass `--shader`")),
+            Some(lasur_media::Error::Unsupported(what)) if what.contains("SVG") || what.contains("HTML") => {
+                Picture::from_content(name, content).map(Self::Picture).map_err(|error| {
+                    error.with_hint(
+                        "if it may be drawn, name it `.svg` or `.html`, or pass `--page svg` or `--page html`",
+                    )
+                })
+            }
             _ => Picture::from_content(name, content).map(Self::Picture),
         }
     }

@@ -10,6 +10,8 @@ mod join;
 #[cfg(target_os = "linux")]
 mod memory;
 mod render;
+#[cfg(feature = "svg")]
+mod svg;
 mod video;
 #[cfg(target_os = "linux")]
 mod video_failures;

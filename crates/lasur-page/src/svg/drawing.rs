@@ -9,6 +9,7 @@ use resvg::usvg::{self, ImageHrefResolver, ImageKind, Options, Resolvers, Tree, 
 
 use super::rewrite::{Role, Source};
 use super::styles::Step;
+use super::viewport::SIDES;
 use super::weight::{MAX_DEPTH, Weight};
 use crate::notes::{Notes, quote};
 use crate::{Error, Input};
@@ -36,14 +37,23 @@ pub enum Picture {
 impl Drawing {
     /// `viewport` is the size in CSS pixels for a drawing that has none.
     pub fn new(source: Arc<Source>, viewport: Option<[f32; 2]>) -> Result<Self, Error> {
-        Self::resolve(&source.clone().markup, source, viewport)
+        if !source.viewport.is_fluid() {
+            return Self::resolve(&source.clone().markup, source);
+        }
+        let (open, sides) = ((0..2).filter(|&axis| source.viewport.is_open[axis]), viewport.unwrap_or(DEFAULT_SIZE));
+        let sides: String = open.map(|axis| format!(r#" {}="{}""#, SIDES[axis], sides[axis])).collect();
+        let drawing = Self::resolve(&source.markup.replacen("<svg", &format!("<svg{sides}"), 1), source)?;
+        // Its own size then holds all that it shows.
+        let shown =
+            drawing.tree.root().abs_stroke_bounding_box().map_or([0.0; 2], |shown| [shown.right(), shown.bottom()]);
+        let whole = [0, 1].map(|axis| shown[axis].ceil().max(DEFAULT_SIZE[axis]));
+        let is_cut = (0..2).any(|axis| drawing.source.viewport.is_open[axis] && whole[axis] > DEFAULT_SIZE[axis]);
+        if viewport.is_none() && is_cut { Self::new(drawing.source, Some(whole)) } else { Ok(drawing) }
     }
 
     /// The same of other markup round the source's.
-    pub fn resolve(markup: &str, source: Arc<Source>, viewport: Option<[f32; 2]>) -> Result<Self, Error> {
-        let [width, height] = viewport.unwrap_or(DEFAULT_SIZE);
-        let default_size = usvg::Size::from_wh(width, height).ok_or("its viewport has no size")?;
-        let options = Options { font_size: 16.0, default_size, max_depth: 2 * MAX_DEPTH, ..Options::default() };
+    pub fn resolve(markup: &str, source: Arc<Source>) -> Result<Self, Error> {
+        let options = Options { font_size: 16.0, max_depth: 2 * MAX_DEPTH, ..Options::default() };
         let image_href = ImageHrefResolver {
             resolve_data: Box::new(|_, _, _, _| None),
             resolve_string: Box::new(|index, _, _| stand_in(index, source.pictures.get(index.parse::<usize>().ok()?)?)),

@@ -70,7 +70,7 @@ impl Linked {
             r#"<svg xmlns="{SVG}" {size} style="{own}"><defs>{}</defs><rect {size} style="{filtered}"/></svg>"#,
             self.source.markup
         );
-        Drawing::resolve(&markup, self.source.clone(), None)
+        Drawing::resolve(&markup, self.source.clone())
     }
 
     fn fit(&self, host: &mut dyn Host, (size, scale): Key) -> Result<Option<Arc<Fitted>>, Error> {

@@ -36,8 +36,9 @@ use crate::{Document, Effort, Error, Host, Input, Staged, View};
 pub(crate) struct Svg(Arc<Drawing>);
 
 impl Svg {
-    pub fn open(input: &Input) -> Result<Self, Error> {
-        Ok(Self(Drawing::new(Source::read(input, Role::Page)?.into(), None)?.into()))
+    pub fn open(input: &Input, is_image: bool) -> Result<Self, Error> {
+        let role = if is_image { Role::Image(0) } else { Role::Page };
+        Ok(Self(Drawing::new(Source::read(input, role)?.into(), None)?.into()))
     }
 }
 
@@ -48,7 +49,7 @@ impl Document for Svg {
 
     fn stage(self: Arc<Self>, view: &View) -> Result<Box<dyn Staged>, Error> {
         let (sides, viewport) = (view.size.sides().map(|side| side as f32), &self.0.source.viewport);
-        let (drawing, transform) = if viewport.is_fluid {
+        let (drawing, transform) = if viewport.is_fluid() {
             let drawing = Drawing::new(self.0.source.clone(), Some(sides.map(|side| side / view.scale)))?;
             (drawing.into(), Transform::from_scale(view.scale, view.scale))
         } else {

@@ -29,7 +29,7 @@ pub enum Role {
     Page,
     /// For a filter in it.
     Filters,
-    /// As an image of another, this deep. As in a browser, it then reads no files.
+    /// As an image, within this many others. As in a browser, it then reads no files.
     Image(u32),
 }
 
@@ -123,7 +123,7 @@ impl fmt::Debug for Source {
 
 fn read(input: &Input, role: Role, url: &str) -> Result<Vec<u8>, String> {
     match role {
-        Role::Image(_) => data_url(url).unwrap_or(Err("an SVG that is another's image reads no files".into())),
+        Role::Image(_) => data_url(url).unwrap_or(Err("an SVG that is used as an image reads no files".into())),
         _ => input.read(url),
     }
 }
@@ -183,6 +183,9 @@ impl<'a> Writer<'a> {
                     continue;
                 }
                 (Some(_), _) => continue,
+                (_, "width" | "height") if node.parent_element().is_none() => {
+                    (!Viewport::of(node).is_open[usize::from(key == "height")]).then(|| value.into())
+                }
                 (_, "style") => Some(self.styles.inline(value)),
                 (_, "in" | "in2") if UNKNOWN_INPUTS.contains(&value) => {
                     notes.add(format!("the filter input {}", quote(value)));

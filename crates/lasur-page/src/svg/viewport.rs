@@ -9,9 +9,12 @@ use svgtypes::{Align, AspectRatio, Length, LengthUnit, ViewBox};
 pub struct Viewport {
     view_box: Option<ViewBox>,
     aspect: AspectRatio,
-    /// Whether it has no size of its own to scale, and is laid out anew for each.
-    pub is_fluid: bool,
+    /// For the width and the height, whether it is the viewport's. The markup then lacks it.
+    pub is_open: [bool; 2],
 }
+
+/// The attributes of those two.
+pub const SIDES: [&str; 2] = ["width", "height"];
 
 impl Viewport {
     pub fn of(root: roxmltree::Node<'_, '_>) -> Self {
@@ -21,7 +24,12 @@ impl Viewport {
             let length = root.attribute(side).and_then(|text| text.parse::<Length>().ok());
             length.is_none_or(|length| length.unit == LengthUnit::Percent)
         };
-        Self { view_box, aspect, is_fluid: view_box.is_none() && (is_relative("width") || is_relative("height")) }
+        Self { view_box, aspect, is_open: SIDES.map(|side| view_box.is_none() && is_relative(side)) }
+    }
+
+    /// Whether it has no size of its own to scale, and is laid out anew for each.
+    pub fn is_fluid(&self) -> bool {
+        self.is_open.contains(&true)
     }
 
     /// From the drawing at its `own` size to another. Without a `fit`, that is as in an `<img>`.

@@ -142,8 +142,8 @@ impl Media {
 }
 
 fn picture(path: &str, open: Open<'_, '_>) -> Result<Picture, Error> {
-    let (name, _, reader) = open(path)?;
-    Picture::from_opened(&name, reader)
+    let (name, place, reader) = open(path)?;
+    Picture::from_file(&name, &place, reader)
 }
 
 fn is_square(picture: &Picture) -> bool {
