@@ -22,7 +22,11 @@ const DAMAGE: &[&str] = &[
     "Error parsing NAL unit",
     "outside the valid range",
     "ac-tex damaged",
-    "slice CRC mismatch",
+    "CRC mismatch",
+    "error y=",
+    "Invalid track number",
+    "Packet mismatch",
+    "packet_obj_size",
     "invalid as first byte of an EBML number",
     "exceeds containing master element",
     "Error during demuxing",
@@ -95,7 +99,7 @@ impl Findings {
     fn note(&mut self, line: &str) {
         let (level, message) = split(line);
         let says = |phrases: &[&'static str]| phrases.iter().copied().find(|phrase| message.contains(phrase));
-        if message == KEY_FRAME_MARK {
+        if message.ends_with(KEY_FRAME_MARK) {
             if !std::mem::replace(&mut self.has_key_frame, true) {
                 (self.damage, self.first_error) = (None, None);
             }

@@ -34,8 +34,9 @@ impl Format {
     pub const Y4M: Self = clip("Y4M", "yuv4mpegpipe");
     pub const AVIF_SEQUENCE: Self = clip("AVIF", "mov");
     pub const NUT: Self = clip("NUT", "nut");
-    pub const TS: Self = clip("MPEG-TS", "mpegts");
-    pub const M2TS: Self = clip("M2TS", "mpegts");
+    const DV: Self = clip("DV", "dv");
+    const TS: Self = clip("MPEG-TS", "mpegts");
+    const M2TS: Self = clip("M2TS", "mpegts");
 
     /// Whether it may start anywhere, has no index, and has a clock that may jump.
     pub fn is_broadcast(self) -> bool {
@@ -44,7 +45,7 @@ impl Format {
 
     /// Whether a file of this length ends within a packet.
     pub fn is_ragged(self, length: u64) -> bool {
-        [(Self::TS, 188), (Self::M2TS, 192)]
+        [(Self::TS, 188), (Self::M2TS, 192), (Self::DV, 12_000)]
             .iter()
             .any(|&(format, packet)| self == format && !length.is_multiple_of(packet))
     }
@@ -84,7 +85,7 @@ const MAGIC: &[(usize, &[u8], Format)] = &[
     (0, b"\x30\x26\xb2\x75\x8e\x66\xcf\x11", clip("ASF", "asf")),
     (0, b"nut/multimedia container", Format::NUT),
     (0, b"DKIF\0\0", clip("IVF", "ivf")),
-    (0, b"\x1f\x07\x00", clip("DV", "dv")),
+    (0, b"\x1f\x07\x00", Format::DV),
     (8, b"WAVE", sound("WAV", "wav")),
     (0, b"fLaC", sound("FLAC", "flac")),
     (8, b"AIFF", sound("AIFF", "aiff")),

@@ -38,6 +38,11 @@ pub(crate) fn parse_seconds(text: &str) -> Option<Fraction> {
     Some(Fraction::new(((text.parse::<f64>().ok()? * 1e6).round() as i64).into(), 1_000_000))
 }
 
+/// Reads `01:02:03.5`.
+pub(crate) fn parse_clock(text: &str) -> Option<Fraction> {
+    text.splitn(3, ':').try_fold(ZERO, |sum, part| Some(sum * 60 + parse_seconds(part)?))
+}
+
 /// The nearest rate that ffmpeg and the containers can hold, by continued fractions.
 pub(crate) fn storable_rate(rate: Fraction) -> Fraction {
     const LIMIT: i128 = 1_001_000;

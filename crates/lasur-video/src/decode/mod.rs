@@ -139,11 +139,13 @@ impl Job {
     fn decode(&self, pool: &mut Pool, pacer: &mut Pacer<'_>, children: &Children) -> Result<(), Fault> {
         let (mut run, first) = Run::reaching_start(self, pool, children)?;
         let (mut since, mut shown) = first.ok_or_else(|| Fault::new("it is damaged (no frame can be decoded)"))?;
+        let timing = self.picture.timing;
         while let Some((time, frame)) = run.next(pool)? {
+            // AVI has no stamps for its last frames, and ffmpeg can guess them too close together.
+            let time = if timing.is_constant { time.max(since + timing.rate.recip()) } else { time };
             pacer.show(&shown, time)?;
             (since, shown) = (time, frame);
         }
-        let timing = self.picture.timing;
         // A cut leaves a few frames that cannot be decoded, and some at the end may not have been asked for.
         if timing.last.is_some_and(|last| last - since > self.reading.fps.recip() + milliseconds(500)) {
             return Err(Fault::new(format!("{CUT_SHORT}: its frames end at {:.2} s", to_float(since))));

@@ -15,7 +15,7 @@ use crate::sound::{Feed, Route};
 use crate::source::file_url;
 use crate::time::{ZERO, to_text};
 use crate::worker::spawn;
-use crate::{Error, Sound, channel, nut};
+use crate::{Clip, Error, Sound, channel, nut};
 
 /// An encoder that is ready to start.
 pub(super) struct Mux {
@@ -24,6 +24,8 @@ pub(super) struct Mux {
     sound: Option<Feed>,
     /// The first frame's time in the pipe. Copied sound starts before it, and the pipe has no times below zero.
     origin: Fraction,
+    /// The clip that ffmpeg copies sound from, which must last as long as it runs, and where it is told to stop.
+    copied: Option<(Clip, Fraction)>,
 }
 
 impl Mux {
@@ -71,7 +73,8 @@ impl Mux {
             Destination::Writer(writer) => ("pipe:1".into(), writer),
         };
         command.arg(target);
-        Ok(Self { command, output, sound: route.start(children.dependants())?, origin })
+        let copied = if let Route::Direct { clip, length } = &route { Some((clip.clone(), *length)) } else { None };
+        Ok(Self { command, output, sound: route.start(children.dependants())?, origin, copied })
     }
 
     /// Encodes all the frames, and gives ffmpeg's warnings.
@@ -80,7 +83,7 @@ impl Mux {
         self.command.stdin(theirs);
         let (mut process, encoded) = children.start(self.command).map_err(Fault::writing)?;
         let copier = spawn(move || copy_promptly(encoded, self.output))?;
-        let fed = feed(input, &queue, self.sound, self.origin);
+        let fed = feed(input, &queue, self.sound, self.origin, self.copied.as_ref().map(|copied| copied.1));
         // A failed write means that ffmpeg has gone, and it knows best why.
         if let Err(Fault::Whole(error)) = fed {
             return Err(error);
@@ -98,11 +101,20 @@ impl Mux {
     }
 }
 
-fn feed(input: channel::Writer, queue: &Queue, mut sound: Option<Feed>, origin: Fraction) -> Result<(), Fault> {
+fn feed(
+    input: channel::Writer,
+    queue: &Queue,
+    mut sound: Option<Feed>,
+    origin: Fraction,
+    limit: Option<Fraction>,
+) -> Result<(), Fault> {
     let shape = queue.size.sides().into_iter().chain([1, 1, 0]).map(u64::from).collect();
     let video = nut::Stream { class: 0, tag: tag(queue.format), tick: queue.fps.recip(), codec_data: vec![], shape };
     let (mut input, mut writer, mut time) = (Some(input), None, ZERO);
     queue.drain(|frame| {
+        if limit.is_some_and(|limit| time >= limit) {
+            return Err(Error::Usage("there are more frames than the sound's duration allows for".into()).into());
+        }
         // The sound of a pipe is not known until its picture is being read.
         if let Some(input) = input.take() {
             let tracks = sound.as_mut().map(Feed::streams).transpose()?.unwrap_or_default();

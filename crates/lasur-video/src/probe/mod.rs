@@ -16,7 +16,7 @@ use crate::plain::Plain;
 use crate::process::Children;
 use crate::sniff::{Format, Kind};
 use crate::source::Source;
-use crate::time::{ZERO, parse_ratio, parse_seconds, to_text};
+use crate::time::{ZERO, parse_clock, parse_ratio, parse_seconds, to_float, to_text};
 pub(crate) use picture::Picture;
 use report::{Report, Section};
 use stamps::Stamps;
@@ -229,6 +229,10 @@ impl Probe<'_> {
         let stated_end = stated_end.filter(|&end| self.format.demuxer == "mov" && end > last);
         let (last, frame) = (timing.on_grid(last).unwrap_or(last), timing.rate.recip());
         let end = stated_end.unwrap_or(last + tick * duration);
+        // Matroska gives up in silence on a damaged block that has no cluster after it.
+        if parse_clock(stream.text("tags.duration")).is_some_and(|stated| stated > timing.origin.max(ZERO) + end + 1) {
+            return Err(Fault::new(format!("it is damaged or cut short (its frames end at {:.2} s)", to_float(end))));
+        }
         let is_held = end - last > frame * 3 / 2;
         Ok((timing, Some(if is_held { timing.on_grid(end).unwrap_or(end) } else { last + frame })))
     }

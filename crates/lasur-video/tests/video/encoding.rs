@@ -19,10 +19,6 @@ fn write_green(studio: &Studio, name: &str, encoding: &Encoding, has_alpha: bool
     encoder.finish()
 }
 
-fn with_arguments(name: &str, arguments: &str) -> Encoding {
-    Encoding { encoder_args: arguments.split(' ').map(String::from).collect(), ..fast(name) }
-}
-
 #[test]
 fn each_codec_keeps_colour_rate_and_alpha() {
     let studio = Studio::new();

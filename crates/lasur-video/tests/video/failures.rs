@@ -15,10 +15,7 @@ fn read_all(clip: Result<Clip, Error>) -> Result<usize, Error> {
 /// Writes frames until that fails, or there are `most`.
 fn write_frames(to: Destination, encoding: &Encoding, most: usize) -> Result<Vec<String>, Error> {
     let mut encoder = Encoder::new(to, encoding, size(64, 48), 25.into(), false, Sound::None)?;
-    for _ in 0..most {
-        let frame = encoder.buffer();
-        encoder.write(frame.into())?;
-    }
+    write_blank(&mut encoder, most)?;
     encoder.finish()
 }
 
@@ -36,7 +33,7 @@ fn a_truncated_clip_is_an_error() {
     studio.ffmpeg(&format!("-i a.mp4 {copies} -c copy a.mkv -c copy a.ts -c copy a.flv a.avi a.y4m a.mxf"));
     for name in ["a.mp4", "b.mp4", "c.mp4", "a.mkv", "a.ts", "a.flv", "a.avi", "a.y4m", "a.mxf"] {
         let file = studio.read(name);
-        studio.write(name, &file[..file.len() * 7 / 10 | 1]);
+        studio.write(name, &file[..(file.len() * 7 / 10) | 1]);
         let error = read_all(studio.try_open(name));
         assert!(matches!(&error, Err(Error::Input { cause, .. }) if cause.contains("cut short")), "{name}: {error:?}");
         if matches!(name, "c.mp4" | "a.mkv" | "a.ts" | "a.y4m") {
@@ -62,6 +59,13 @@ fn a_damaged_clip_is_an_error() {
         studio.write(name, file);
         assert_says(read_all(studio.try_open(name)), "damaged");
     }
+    studio.ffmpeg(&format!("{} -c:v mpeg2video -q:v 1 a.ts", moving("25", 3.0)));
+    let mut file = studio.read("a.ts");
+    let middle = file.len() / 188 / 2;
+    file.chunks_mut(188).skip(middle).take(20).for_each(|packet| packet[120..].fill(0x55));
+    studio.write("a.ts", file);
+    assert_says(read_all(studio.try_open("a.ts")), "damaged");
+
     for (content, words) in
         [(&b""[..], "empty"), (b"hello", "known kind"), (b"YUV4MPEG2 W99999 H99999\n", "512 megapixels")]
     {
@@ -129,8 +133,7 @@ mod unix {
             let sound = Sound::Of { clip: studio.open("a.mp4"), start: 0.into(), duration: None };
             let to = Destination::Path(studio.path(name));
             let mut encoder = Encoder::new(to, &fast("a.mp4"), size(64, 48), 25.into(), false, sound).unwrap();
-            let frame = encoder.buffer();
-            encoder.write(frame.into()).and_then(|()| encoder.finish()).unwrap();
+            write_blank(&mut encoder, 1).and_then(|()| encoder.finish()).unwrap();
             assert_eq!(read_all(Clip::open(&studio.path(name), &Cancel::default())), Ok(1), "{name:?}");
         }
     }
@@ -195,8 +198,7 @@ mod linux {
         let (to, sound) =
             (Destination::Path(folder.join("b.mp4")), Sound::Of { clip, start: 1.into(), duration: None });
         let mut encoder = Encoder::new(to, &fast("b.mp4"), size(64, 48), 25.into(), false, sound).unwrap();
-        let frame = encoder.buffer();
-        encoder.write(frame.into()).and(decoder.next()).unwrap();
+        write_blank(&mut encoder, 1).and(decoder.next()).unwrap();
         wait_until(|| users_of(folder).len() == 3);
         (decoder, encoder)
     }
@@ -235,11 +237,7 @@ mod linux {
                 std::iter::from_fn(|| decoder.next().transpose()).try_for_each(|frame| frame.map(drop)),
                 "killed",
             );
-            let written = (0..2000).try_for_each(|_| {
-                let frame = encoder.buffer();
-                encoder.write(frame.into())
-            });
-            assert_says(written.and_then(|()| encoder.finish()), "killed");
+            assert_says(write_blank(&mut encoder, 2000).and_then(|()| encoder.finish()), "killed");
         }
     }
 

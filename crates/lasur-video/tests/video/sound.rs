@@ -101,6 +101,17 @@ fn sound_is_copied_where_it_plays_and_encoded_elsewhere() {
 }
 
 #[test]
+fn sound_is_copied_from_memory_for_the_duration_promised() {
+    let studio = Studio::new();
+    studio.ffmpeg(&format!("{} {} {X264} a.mp4", moving("25", 0.4), beep(0.2, 0.4)));
+    let sound = || all_of(&Clip::from_bytes("upload", &studio.read("a.mp4"), &Cancel::default()).unwrap());
+    studio.record("b.mp4", 25.into(), 10, sound());
+    assert_in_step(&studio, "b.mp4", 0.2, "from memory");
+    let mut encoder = studio.encoder("b.mp4", &fast("b.mp4"), 25.into(), false, sound());
+    assert_says(write_blank(&mut encoder, 11).and_then(|()| encoder.finish()), "more frames");
+}
+
+#[test]
 fn a_cut_is_exact_and_ends_with_the_last_frame() {
     let studio = Studio::new();
     studio.ffmpeg(&format!("{} {} {X264} -g 25 a.mp4 {X264} -g 25 -c:a aac a.ts", moving("25", 8.0), beep(7.0, 8.0)));
@@ -193,9 +204,15 @@ fn music_loops_fades_out_and_does_not_clip() {
     for (seconds, length) in [(0.7, 6), (10.5, 15)] {
         let music = Some(Music { clip: studio.make("a.wav", &tone(600, seconds)), gain: 1.8 });
         let parts = vec![part(&clip, 0.into(), 1.into(), [0.into(); 2])];
-        studio.record("b.mov", 1.into(), length, Sound::Mix(Mix { parts, music, length: (length as i128).into() }));
+        studio.record_with(
+            "b.mov",
+            &with_arguments("b.mov", "-c:a alac"),
+            1.into(),
+            length,
+            Sound::Mix(Mix { parts, music, length: (length as i128).into() }),
+        );
         let (samples, end) = (heard(&studio, "b.mov", 0), length as f32);
-        assert!(during(&samples, 0.1..end).iter().all(|sample| sample.abs() < 1.0));
+        assert!(during(&samples, 0.1..end).iter().all(|sample| sample.abs() < 0.96));
         assert!(level(&samples, 300.0, 0.5) > 0.3 && level(&samples, 900.0, 0.5) < 0.01);
         for (time, expected) in [(end - 2.5, 0.9), (end - 1.0, 0.45), (end - 0.03, 0.0)] {
             assert_level(&samples, 600.0, time, expected);

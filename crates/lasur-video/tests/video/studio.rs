@@ -100,11 +100,12 @@ impl Studio {
 
     /// Writes blank frames with a sound.
     pub fn record(&self, name: &str, fps: Fraction, frames: usize, sound: Sound) {
-        let mut encoder = self.encoder(name, &fast(name), fps, false, sound);
-        for _ in 0..frames {
-            let frame = encoder.buffer();
-            encoder.write(frame.into()).unwrap();
-        }
+        self.record_with(name, &fast(name), fps, frames, sound);
+    }
+
+    pub fn record_with(&self, name: &str, encoding: &Encoding, fps: Fraction, frames: usize, sound: Sound) {
+        let mut encoder = self.encoder(name, encoding, fps, false, sound);
+        write_blank(&mut encoder, frames).unwrap();
         assert_eq!(encoder.finish(), Ok(vec![]));
     }
 }
@@ -114,6 +115,17 @@ pub fn fast(name: &str) -> Encoding {
     let container = Container::from_path(name.as_ref()).unwrap();
     let preset = container.holds_sound().then(|| "ultrafast".parse().unwrap());
     Encoding { preset, threads: 1, ..Encoding::new(container) }
+}
+
+pub fn with_arguments(name: &str, arguments: &str) -> Encoding {
+    Encoding { encoder_args: arguments.split(' ').map(String::from).collect(), ..fast(name) }
+}
+
+pub fn write_blank(encoder: &mut Encoder, frames: usize) -> Result<(), Error> {
+    (0..frames).try_for_each(|_| {
+        let frame = encoder.buffer();
+        encoder.write(frame.into())
+    })
 }
 
 pub fn whole(clip: &Clip) -> Reading {

@@ -27,7 +27,8 @@ fn open_gops_are_exact_in_every_container() {
     studio.ffmpeg(&format!("{} {} {X264} {open_gop} a.mp4", moving("30000/1001", 4.0), tone(440, 4.5)));
     studio.ffmpeg("-i a.mp4 -c copy a.mkv -c copy a.ts -c copy a.flv -c copy -movflags frag_keyframe+empty_moov b.mp4");
     assert_exact(&studio, "a.mp4", ratio(30000, 1001), &[1, 23, 24, 119]);
-    for name in ["a.mkv", "a.ts", "a.flv", "b.mp4"] {
+    studio.ffmpeg("-i a.mp4 -an -c copy a.avi");
+    for name in ["a.mkv", "a.ts", "a.flv", "b.mp4", "a.avi"] {
         assert_exact(&studio, name, ratio(30000, 1001), &[47, 106]);
     }
 }
