@@ -1,13 +1,13 @@
 //! The pictures of one filter, and the primitives that the graph has operations for.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 
 use filtra_types::{Color, CompositeOperator as Operator, DropShadow, Primitive};
 use lasur_css::{BlendMode, CompositeOperator};
-use lasur_graph::{Blend, Boxes, Graph, Node, Rect, Size, Window};
+use lasur_graph::{Blend, Boxes, Graph, Node, Rect, Size, SizeError, Window};
 
 use crate::effect::Step;
-use crate::{Call, Error, Mapping, Space, blend_mode};
+use crate::{Call, Error, Mapping, Space, blend_mode, crop};
 
 /// The weight past which a picture gets a pass of its own, so that no program grows with the filter.
 const MAX_WEIGHT: u32 = 24;
@@ -32,11 +32,20 @@ pub(crate) struct Canvas<'a> {
     pub mapping: Mapping,
     /// Each picture that has been brought into its other space.
     pub converted: HashMap<Node, Picture>,
+    /// Each region of a picture that is sampled, so that two readers share its layer.
+    cropped: HashMap<(Node, Rect), Node>,
 }
 
 impl<'a> Canvas<'a> {
     pub fn new(graph: &'a mut Graph, size: Size, mapping: Mapping) -> Self {
-        Self { graph, size, mapping, converted: HashMap::new() }
+        Self { graph, size, mapping, converted: HashMap::new(), cropped: HashMap::new() }
+    }
+
+    pub fn crop(&mut self, picture: Picture, region: Rect) -> Result<Node, SizeError> {
+        Ok(match self.cropped.entry((picture.node, region)) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(new) => *new.insert(crop(self.graph, picture.node, region)?),
+        })
     }
 
     pub fn source(&self, node: Node) -> Picture {

@@ -90,6 +90,8 @@ pub(crate) struct Step {
 pub struct Effect {
     filter: Filter<()>,
     mapping: Mapping,
+    /// Nothing is read beyond this.
+    limit: Rect,
     subregions: Vec<types::Rect>,
     /// For each primitive, and then for the source.
     demands: Vec<Demand>,
@@ -98,12 +100,20 @@ pub struct Effect {
 impl Effect {
     /// Works out what each primitive must compute for `visible` to be right.
     pub fn new(filter: Filter<()>, mapping: Mapping, visible: Rect) -> Self {
-        let count = filter.nodes().len();
-        let mut effect =
-            Self { subregions: filter.subregions(), filter, mapping, demands: vec![Demand::default(); count + 1] };
-        let Some(last) = count.checked_sub(1) else { return effect };
         let reach = visible.sides().into_iter().fold(LEAST_REACH, u32::max).cast_signed();
-        let limit = visible.grown([reach; 2]);
+        Self::within(filter, mapping, visible, visible.grown([reach; 2]))
+    }
+
+    fn within(filter: Filter<()>, mapping: Mapping, visible: Rect, limit: Rect) -> Self {
+        let count = filter.nodes().len();
+        let mut effect = Self {
+            subregions: filter.subregions(),
+            filter,
+            mapping,
+            limit,
+            demands: vec![Demand::default(); count + 1],
+        };
+        let Some(last) = count.checked_sub(1) else { return effect };
         effect.demands[last] = Demand { region: visible, space: Some(Space::Srgb), readers: 1 };
         for index in (0..count).rev() {
             let Demand { region, space, .. } = effect.demands[index];
@@ -126,7 +136,7 @@ impl Effect {
         let mut graph = Graph::new();
         let everywhere = graph.flood([0.0; 4], Size::new(1, 1).expect("it has a pixel"));
         let source = graph.clip(everywhere, source, true);
-        self.apply(&mut graph, source, |_| Some(everywhere)).map_or(self.region(), |result| graph.extent(result))
+        self.add(&mut graph, source, |_| Some(everywhere)).map_or(self.region(), |result| graph.extent(result))
     }
 
     fn region(&self) -> Rect {
@@ -180,6 +190,15 @@ impl Effect {
 
     /// Adds its nodes. `image` gives what the `feImage` at an index shows.
     pub fn apply(&self, graph: &mut Graph, source: Node, image: impl Fn(usize) -> Option<Node>) -> Result<Node, Error> {
+        // Noise or light that is cut to a small shape need not fill a large region first.
+        let painted = self.ink(graph.extent(source)).intersect(self.region());
+        if painted == self.region() {
+            return self.add(graph, source, image);
+        }
+        Self::within(self.filter.clone(), self.mapping, painted, self.limit).add(graph, source, image)
+    }
+
+    fn add(&self, graph: &mut Graph, source: Node, image: impl Fn(usize) -> Option<Node>) -> Result<Node, Error> {
         if self.region().is_empty() {
             return Ok(graph.clip(source, Rect::default(), true));
         }

@@ -6,7 +6,7 @@ use lasur_ir::{Filter, Wrap};
 
 use crate::canvas::{COSTLY, Canvas, Picture};
 use crate::effect::Step;
-use crate::{Call, Error, Mapping, Program, crop};
+use crate::{Call, Error, Mapping, Program};
 
 /// The most weights in a kernel.
 pub(crate) const MAX_WEIGHTS: u64 = 1024;
@@ -57,7 +57,7 @@ impl Canvas<'_> {
         wrap: Wrap,
         premultiplied: bool,
     ) -> Result<Call, SizeError> {
-        let node = crop(self.graph, input.node, region)?;
+        let node = self.crop(input, region)?;
         let call = call.texture("picture", Texture { node, wrap: [wrap; 2], filter: Filter::NEAREST, premultiplied });
         Ok(call
             .floats("corner", &region.start.map(|at| at as f32))
@@ -128,7 +128,7 @@ impl Canvas<'_> {
             return Ok(self.transparent());
         }
         let call = (DISPLACE.variant(&[("ACROSS", how.x_channel as usize), ("DOWN", how.y_channel as usize)]))
-            .premultiplied("picture", crop(self.graph, input.node, read)?)
+            .premultiplied("picture", self.crop(input, read)?)
             .straight("map", map.node)
             .floats("corner", &read.start.map(|at| at as f32))
             .floats("scale", &self.mapping.lengths([how.scale; 2]));
@@ -142,7 +142,7 @@ impl Canvas<'_> {
             return Ok(self.transparent());
         }
         let sides = cell.sides().map(u32::cast_signed);
-        let call = (TILE.call().premultiplied("picture", crop(self.graph, input.node, read)?))
+        let call = (TILE.call().premultiplied("picture", self.crop(input, read)?))
             // That of a copy above and left of every pixel, so that no remainder is negative.
             .ints("cellCorner", &[0, 1].map(|axis| cell.start[axis].rem_euclid(sides[axis]) - sides[axis]))
             .ints("cellSize", &sides)

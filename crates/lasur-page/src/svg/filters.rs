@@ -173,13 +173,11 @@ impl Painter<'_> {
         let mut plain = types::Filter::new(filter.region);
         for node in filter.nodes() {
             let Ok(mut primitive) = node.primitive.as_ref().try_map_image(|_| Ok::<_, std::convert::Infallible>(()));
-            match (&mut primitive, relative_to) {
-                (
-                    Primitive::DiffuseLighting(types::DiffuseLighting { light_source, .. })
-                    | Primitive::SpecularLighting(types::SpecularLighting { light_source, .. }),
-                    Some(bounds),
-                ) => place_light(light_source, bounds),
-                _ => {}
+            if let Primitive::DiffuseLighting(types::DiffuseLighting { light_source, .. })
+            | Primitive::SpecularLighting(types::SpecularLighting { light_source, .. }) = &mut primitive
+                && let Some(bounds) = relative_to
+            {
+                place_light(light_source, bounds);
             }
             let types::Node { subregion, color_interpolation, .. } = *node;
             plain.push(types::Node { primitive, inputs: node.inputs.clone(), subregion, color_interpolation });

@@ -116,11 +116,14 @@ impl Sheet {
 
     /// Puts a layer on the pixels now.
     pub fn compute(&mut self, layer: &Layer, blend: Blend, host: &mut dyn Host) -> Result<(), Error> {
-        let (own, region, nodes) = (self.region, layer.bounds.intersect(self.region), host.graph().count());
+        let (own, nodes) = (self.region, host.graph().count());
+        let (source, graph) = (layer.draw(host)?, host.graph());
+        // Only the host knows how far a shader reaches.
+        let region = layer.bounds.intersect(own).intersect(graph.extent(source));
         if region.is_empty() {
+            graph.truncate(nodes);
             return Ok(());
         }
-        let (source, graph) = (layer.draw(host)?, host.graph());
         let pixels = self.pixels(region)?;
         let backdrop = graph.premultiplied(pixels.clone());
         let backdrop = graph.offset(backdrop, own.start);
