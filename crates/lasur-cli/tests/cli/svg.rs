@@ -19,7 +19,7 @@ fn standard_input_is_a_drawing_only_if_it_is_said_to_be() {
 #[test]
 fn a_drawing_gives_a_filter_and_a_background() {
     let place = Place::new();
-    place.write("a.svg", &DRAWING.replace("<script/>", ""));
+    place.write("a.svg", DRAWING.replace("<script/>", ""));
     assert_eq!(
         place.run("render red.png -f url(a.svg#blue) --bounds box --format rgba -o -").data(),
         [0, 0, 255, 255].repeat(2)
@@ -33,7 +33,7 @@ fn a_drawing_gives_a_filter_and_a_background() {
 #[test]
 fn info_and_check_describe_a_drawing() {
     let place = Place::new();
-    place.write("a.svg", &DRAWING.replace("fill=", "filter='custom(url(gain.frag))' fill="));
+    place.write("a.svg", DRAWING.replace("fill=", "filter='custom(url(gain.frag))' fill="));
     let (info, check) = (place.run("info a.svg"), place.run("check a.svg"));
     assert_eq!(info.stdout, b"kind: svg\nwidth: 2\nheight: 1\n");
     assert!(String::from_utf8_lossy(&check.stdout).contains("amount"));

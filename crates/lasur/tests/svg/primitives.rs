@@ -187,7 +187,8 @@ fn morphology() {
 #[test]
 fn convolution() {
     let kernel = [[1.0, -2.0, 3.0], [0.5, 4.0, 1.5]];
-    let edges: [(&str, fn(i32, i32) -> i32); 3] =
+    type Edge = fn(i32, i32) -> i32;
+    let edges: [(&str, Edge); 3] =
         [("none", |at, _| at), ("duplicate", |at, side| at.clamp(0, side - 1)), ("wrap", i32::rem_euclid)];
     for ((mode, edge), keeps_alpha) in edges.into_iter().flat_map(|edge| [(edge, false), (edge, true)]) {
         let attributes = format!("targetX='0' targetY='1' edgeMode='{mode}' preserveAlpha='{keeps_alpha}'");
