@@ -102,6 +102,9 @@ impl Grid<'_> {
     }
 }
 
+/// Writes one word of each pixel of a source, from a place on to the right.
+type ReadLine<'a> = &'a dyn Fn(usize, [usize; 2], &mut [u32]);
+
 struct Strip<'a> {
     grid: Grid<'a>,
     bound: &'a Bound<'a>,
@@ -159,7 +162,7 @@ impl Strip<'_> {
             }
             for top in rows.clone().step_by(pixels.rows) {
                 let (down, words) = (top - rows.start, &mut target.words[(top - rows.start) * target.stride..]);
-                let in_place = pixels.outputs == 1 && top + pixels.rows <= rows.end;
+                let in_place = (pixels.outputs == 1 || self.is_planar) && top + pixels.rows <= rows.end;
                 let whole = left..left + if in_place { columns.len() / pixels.lanes * pixels.lanes } else { 0 };
                 let rest = whole.end..columns.end;
                 for part in self.parts(&whole) {
@@ -179,13 +182,9 @@ impl Strip<'_> {
                 for (row, blocks) in outputs.chunks(stride.max(1)).enumerate().take(rows.end - top) {
                     let line = &mut words[row * target.stride..];
                     if self.is_planar {
-                        spread_slots(
-                            pixels,
-                            blocks,
-                            &mut line[rest.start..],
-                            target.stride / pixels.outputs,
-                            rest.len(),
-                        );
+                        let planes =
+                            line.chunks_mut(target.stride / pixels.outputs).zip(blocks.chunks(stride / pixels.outputs));
+                        planes.for_each(|(to, from)| to[rest.clone()].copy_from_slice(&from[..rest.len()]));
                     } else {
                         join_slots(pixels, blocks, &mut line[rest.start * pixels.outputs..rest.end * pixels.outputs]);
                     }
@@ -231,7 +230,7 @@ impl Strip<'_> {
             view.pixel_words == 1 && inside(0, &padded) && inside(1, &rows)
         };
         let mut copied = 0;
-        let mut copy = |words: usize, read: &dyn Fn(usize, [usize; 2], &mut [u32])| {
+        let mut copy = |words: usize, read: ReadLine<'_>| {
             for word in 0..words {
                 own.inputs.resize(own.inputs.len().max(copied + plane_words), 0);
                 let plane = &mut own.inputs[copied..][..plane_words];
@@ -270,6 +269,7 @@ impl Strip<'_> {
             rows: own.row_table.get(block + down % pixels.lanes..).unwrap_or_default(),
             columns: &self.column_table[(columns.start - self.columns.start) * program.columns.outputs..],
             planes: &planes,
+            output_pitch: self.is_planar.then(|| output.stride / pixels.outputs),
         };
         self.bound.call(pixels, lanes, output, &mut own.scratch)
     }
@@ -293,16 +293,6 @@ fn join_slots(kernel: &Compiled, blocks: &[u32], line: &mut [u32]) {
     for (pixels, block) in line.chunks_mut(block).zip(blocks.chunks(block)) {
         for (slot, words) in block.chunks(kernel.lanes).enumerate() {
             pixels[slot..].iter_mut().step_by(kernel.outputs).zip(words).for_each(|(to, &word)| *to = word);
-        }
-    }
-}
-
-/// Copies so many pixels of a row of a kernel's output blocks into planes, which are `pitch` words apart.
-fn spread_slots(kernel: &Compiled, blocks: &[u32], line: &mut [u32], pitch: usize, count: usize) {
-    for slot in 0..kernel.outputs {
-        let pieces = line[slot * pitch..][..count].chunks_mut(kernel.lanes);
-        for (to, block) in pieces.zip(blocks[slot * kernel.lanes..].chunks(kernel.lanes * kernel.outputs)) {
-            to.copy_from_slice(&block[..to.len()]);
         }
     }
 }

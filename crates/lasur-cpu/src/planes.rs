@@ -38,7 +38,7 @@ fn join<S: Pod + Into<u32>>(frame: &Yuv, first: usize, [x, y]: [usize; 2], line:
     let (luma, blue, red) = (row(0, x, y), row(1, x / across, y / down), row(2, x / across, y / down));
     let shared = |(&blue, &red)| place(blue, 1) | place(red, 2) | opaque;
 
-    if across == 2 && x % 2 == 0 && line.len() % 2 == 0 {
+    if across == 2 && x.is_multiple_of(2) && line.len().is_multiple_of(2) {
         let pairs = line.as_chunks_mut::<2>().0.iter_mut().zip(luma.as_chunks::<2>().0);
         for ((to, luma), shared) in pairs.zip(blue.iter().zip(red).map(shared)) {
             *to = luma.map(|luma| place(luma, 0) | shared);
@@ -131,7 +131,7 @@ impl Band<'_> {
         for ((blue, red), rows) in rows {
             let [upper, lower] = [&rows[..width], &rows[rows.len() - width..]].map(|row| &row[columns.clone()]);
             let samples = blue[shared.clone()].iter_mut().zip(&mut red[shared.clone()]);
-            if across == 2 && !self.format.alpha && upper.len() % 2 == 0 {
+            if across == 2 && !self.format.alpha && upper.len().is_multiple_of(2) {
                 let squares = upper.as_chunks::<2>().0.iter().zip(lower.as_chunks::<2>().0);
                 for ((blue, red), (&[a, b], &[c, d])) in samples.zip(squares) {
                     let mean = |at| S::new((S::of(a, at) + S::of(b, at) + S::of(c, at) + S::of(d, at) + 2) / 4);

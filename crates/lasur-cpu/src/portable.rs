@@ -187,14 +187,14 @@ impl Evaluator {
         scratch.resize(scratch.len().max(self.slots * LANES * ROWS), 0);
         let batches = scratch.as_chunks_mut().0;
         self.constants.iter().for_each(|&(slot, bits)| batches[slot].fill(bits));
-        let mut moving = Vec::new();
+        let (mut moving, [group_step, slot_step]) = (Vec::new(), call.output_steps(LANES, self.outputs.len()));
         (0..call.groups).try_for_each(|group| {
             self.read_inputs(&call, group, batches);
             // Compiled for the best vector instructions that this CPU has, among them fused multiply-add.
             dispatch!(Level::new(), _ => self.execute(&call, batches, &mut moving))?;
             for (slot, &output) in self.outputs.iter().enumerate() {
                 for (row, words) in batches[output].chunks(LANES).enumerate() {
-                    let start = row * call.output_stride + (group * self.outputs.len() + slot) * LANES;
+                    let start = row * call.output_stride + group * group_step + slot * slot_step;
                     call.output[start..][..LANES].copy_from_slice(words);
                 }
             }

@@ -61,6 +61,8 @@ pub(crate) struct Lanes<'a> {
     pub(crate) rows: &'a [u32],
     pub(crate) columns: &'a [u32],
     pub(crate) planes: &'a [Plane<'a>],
+    /// Words from one of the output's planes to the next, if it has planes.
+    pub(crate) output_pitch: Option<usize>,
 }
 
 impl Bound<'_> {
@@ -77,11 +79,22 @@ impl Bound<'_> {
         let mut buffers = smallvec::SmallVec::<[Plane<'_>; 8]>::new();
         buffers.push(Plane { words: &self.table, stride: 0 });
         buffers.extend_from_slice(&self.textures);
-        let Lanes { groups, rows, columns, planes } = lanes;
+        let Lanes { groups, rows, columns, planes, output_pitch } = lanes;
         let (frame, budget) = (&self.table[..], self.cancel.budget());
         let (output, output_stride) = (output.words, output.stride);
         stage.run(
-            Call { groups, frame, rows, columns, planes, buffers: &buffers, output, output_stride, budget },
+            Call {
+                groups,
+                frame,
+                rows,
+                columns,
+                planes,
+                buffers: &buffers,
+                output,
+                output_stride,
+                output_pitch,
+                budget,
+            },
             scratch,
         )
     }
@@ -96,7 +109,8 @@ impl Bound<'_> {
     ) -> Result<(), OverBudget> {
         let groups = (input.len() / stage.lanes).max(1);
         table.resize(groups * stage.lanes * stage.outputs, 0);
-        let lanes = Lanes { groups, rows: &[], columns: &[], planes: &[Plane { words: input, stride: 0 }] };
+        let lanes =
+            Lanes { groups, rows: &[], columns: &[], planes: &[Plane { words: input, stride: 0 }], output_pitch: None };
         self.call(stage, lanes, Target { words: table, stride: 0 }, scratch)
     }
 }

@@ -236,18 +236,11 @@ impl Graph {
     }
 
     /// A shader's four outputs as it writes them, in a layer. Its `alpha` is not heeded, and floats are not clamped.
-    /// Samplers read the numbers as they are; anything else must take them through [`present`](Self::present).
+    /// Only samplers may read it, and they get the numbers as they are.
     pub fn buffer(&mut self, draw: Draw, texel: Texel) -> Node {
         let size = draw.size;
         let drawn = self.push_data(Operation::Draw(Box::new(draw)), size, texel);
         self.push_data(Operation::Stored(drawn), size, texel)
-    }
-
-    /// A buffer as a picture, as if its shader had drawn that.
-    pub fn present(&mut self, buffer: Node, alpha: Alpha) -> Node {
-        let picture = self.pixelwise(Function::Present(alpha), &[buffer], &[]);
-        // Beyond its box it would be opaque too.
-        if alpha == Alpha::Opaque { self.clip(picture, Rect::of(self.size(buffer)), true) } else { picture }
     }
 
     /// Puts a [`buffer`](Self::buffer) in a slot for the next frame. It is drawn even if this frame does not show it.
@@ -353,7 +346,6 @@ impl Graph {
                 Operation::Clip(input, region, true) if region.contains(Rect::of(self.size(node))) => *input,
                 Operation::Pixelwise { function, inputs, .. } => match function {
                     Function::Flood { opaque } => return *opaque,
-                    Function::Present(alpha) => return *alpha == Alpha::Opaque,
                     Function::Colour(ColourKind::Opacity) | Function::Tint | Function::Crossfade => return false,
                     Function::Composite(Blend::Css(_, CompositeOperator::SourceOver)) => {
                         match self.entry(inputs[1]).operation {

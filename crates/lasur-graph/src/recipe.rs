@@ -68,7 +68,6 @@ pub(crate) enum Function {
     /// A colour, where the input has alpha.
     Tint,
     Crossfade,
-    Present(Alpha),
     Composite(Blend),
 }
 
@@ -220,7 +219,6 @@ impl Writer<'_> {
                 let ([share], [from, to]) = (self.uniforms(), [0, 1].map(|index| input(index).premultiplied(b)));
                 Colour::Premultiplied(from_fn(|channel| b.saturate(b.mix(from[channel], to[channel], share))))
             }
-            Function::Present(alpha) => self.present(input(0).premultiplied(b), alpha),
             Function::Composite(blend) => composite(b, blend, input(0), input(1)),
         }
     }

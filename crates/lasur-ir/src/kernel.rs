@@ -231,8 +231,17 @@ pub struct Call<'a> {
     pub output: &'a mut [u32],
     /// Words from one row of the output to the next.
     pub output_stride: usize,
+    /// If there is one, each slot of the output is a plane instead, so many words after the one before.
+    pub output_pitch: Option<usize>,
     /// What one group may spend. Another thread may lower it to stop the call.
     pub budget: &'a AtomicU64,
+}
+
+impl Call<'_> {
+    /// Words of the output from one group to the next, and from one slot to the next.
+    pub fn output_steps(&self, lanes: usize, slots: usize) -> [usize; 2] {
+        self.output_pitch.map_or([lanes * slots, lanes], |pitch| [lanes, pitch])
+    }
 }
 
 /// A call ended early, because a group spent its budget.

@@ -99,13 +99,14 @@ impl TextureLayout {
 
     /// Words from one plane of a row to the next.
     pub fn pitch(self) -> usize {
-        (self.size[0] + LEVEL_MARGIN * self.levels) as usize * self.texel.step()
+        let words = (self.size[0] + LEVEL_MARGIN * self.levels) as usize * self.texel.step();
+        words.next_multiple_of(lead(self.texel) as usize + 1)
     }
 
     /// Words in the buffer.
     pub fn words(self) -> usize {
         let smaller = if self.levels > 1 { self.size(1)[1] + 2 } else { 0 };
-        (self.size(0)[1] + 2 + smaller + 1) * self.stride() + GATHER_SLACK
+        (self.size(0)[1] + 2 + smaller + 1) * self.stride() + lead(self.texel) as usize + GATHER_SLACK
     }
 
     /// The index of the top left corner of a level's border.
@@ -124,10 +125,15 @@ impl TextureLayout {
 /// Room for a level's two border texels, and for a side that is rounded up to 1.
 const LEVEL_MARGIN: u32 = 3;
 
+/// The words before the first border. Each row of floats starts a cache line, since memory is what limits those.
+fn lead(texel: Texel) -> u32 {
+    if texel == Texel::Float { 15 } else { 0 }
+}
+
 /// Builds [`TextureLayout::origin`].
 pub(crate) fn origin(b: &Builder, [width, height, stride, _]: [Value; 4], texel: Texel, level: Value) -> Value {
     let before = b.isub(level, 1);
     let across = b.iadd(b.isub(width, b.ushr(width, before)), b.imul(before, LEVEL_MARGIN));
     let smaller = b.iadd(b.imul(across, texel.step() as u32), b.imul(b.iadd(height, 2), stride));
-    b.select(b.iequal(level, 0), 0, smaller)
+    b.iadd(b.select(b.iequal(level, 0), 0, smaller), lead(texel))
 }

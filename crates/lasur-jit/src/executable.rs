@@ -83,8 +83,12 @@ impl Executable {
             set(Field::Buffer(index), address(buffer.words));
             set(Field::BufferBelow(index), address(&buffer.words[buffer.stride..]));
         }
-        let last_row = call.output_stride.checked_mul(rows - 1).expect("the rows fit in memory");
-        assert!(call.output[last_row..].len() >= words(layout.output_slots), "the output is too small");
+        let [group_step, slot_step] = call.output_steps(lanes, layout.output_slots);
+        let steps = [(call.output_stride, rows), (group_step, call.groups), (slot_step, layout.output_slots.max(1))];
+        let end = steps.into_iter().try_fold(lanes, |end, (step, count)| end.checked_add(step.checked_mul(count - 1)?));
+        assert!(end.is_some_and(|end| end <= call.output.len()), "the output is too small");
+        set(Field::GroupStep, 4 * group_step);
+        set(Field::SlotStep, 4 * slot_step);
         let output = call.output.as_mut_ptr().expose_provenance();
         for row in 0..rows {
             set(Field::Output { row }, output + 4 * row * call.output_stride);

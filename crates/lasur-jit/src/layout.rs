@@ -13,6 +13,10 @@ pub(crate) enum Field {
     Budget,
     /// The bytes in one row of a plane.
     Width,
+    /// The bytes of the output from one group to the next.
+    GroupStep,
+    /// The same from one slot to the next.
+    SlotStep,
     Output {
         row: usize,
     },
@@ -79,7 +83,7 @@ impl Layout {
 
     /// A field's index in the context.
     pub(crate) fn index(&self, field: Field) -> usize {
-        let buffers = 7 + self.rows * (1 + self.planes);
+        let buffers = 9 + self.rows * (1 + self.planes);
         match field {
             Field::Frame => 0,
             Field::Rows => 1,
@@ -88,8 +92,10 @@ impl Layout {
             Field::Pool => 4,
             Field::Budget => 5,
             Field::Width => 6,
-            Field::Output { row } => 7 + row,
-            Field::Plane { plane, row } => 7 + self.rows * (1 + plane) + row,
+            Field::GroupStep => 7,
+            Field::SlotStep => 8,
+            Field::Output { row } => 9 + row,
+            Field::Plane { plane, row } => 9 + self.rows * (1 + plane) + row,
             Field::Buffer(buffer) => buffers + 3 * buffer,
             Field::BufferBelow(buffer) => buffers + 3 * buffer + 1,
             Field::BufferLast(buffer) => buffers + 3 * buffer + 2,

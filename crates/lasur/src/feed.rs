@@ -59,7 +59,7 @@ pub(crate) struct Playing<'a> {
 
 enum State<'a> {
     Still(usize),
-    Reel(Box<Player>),
+    Reel(Player),
     Montage(MontagePlayer<'a>),
     /// It has the right size and transparency, and nothing is decoded for it.
     Blank(Arc<Yuv>),
@@ -70,7 +70,7 @@ impl<'a> Playing<'a> {
         let state = |feed: &'a Feed| {
             Ok(match feed {
                 Feed::Still(still) => State::Still(*still),
-                Feed::Reel(reel) => State::Reel(Player::new(reel.clone(), projection.clone())?.into()),
+                Feed::Reel(reel) => State::Reel(Player::new(reel.clone(), projection.clone())?),
                 Feed::Montage(montage) => State::Montage(MontagePlayer::new(montage, projection.clone())),
             })
         };

@@ -70,21 +70,21 @@ pub(crate) struct Player {
 }
 
 enum State {
-    Animation(AnimationPlayer),
-    Video(ClipPlayer),
-    Sound(Analyser),
+    Animation(Box<AnimationPlayer>),
+    Video(Box<ClipPlayer>),
+    Sound(Box<Analyser>),
 }
 
 impl Player {
     pub fn new(reel: Reel, Projection { fps, threads, cancel }: Projection) -> Result<Self, Error> {
         let state = match reel.film.clone() {
-            Film::Animation(animation) => State::Animation(AnimationPlayer::new(animation)),
+            Film::Animation(animation) => State::Animation(AnimationPlayer::new(animation).into()),
             Film::Video(clip) => {
                 let reading =
                     Reading { start: Fraction::ZERO, fps, size: reel.size, fit: reel.fit.into(), threads, cancel };
-                State::Video(ClipPlayer::new(clip, reading))
+                State::Video(ClipPlayer::new(clip, reading).into())
             }
-            Film::Sound(clip) => State::Sound(Analyser::open(&clip, &cancel)?),
+            Film::Sound(clip) => State::Sound(Analyser::open(&clip, &cancel)?.into()),
         };
         Ok(Self { reel, state })
     }

@@ -65,7 +65,7 @@ fn check_compiles_every_rule_of_a_sheet_and_tells_each_mistake_once() {
         (bad.into(), 1, &["bad.frag", "sheet.css"]),
         (format!("{bad} img {{ filter: custom(a) }}"), 1, &["bad.frag", "sheet.css"]),
     ] {
-        place.write("sheet.css", &format!("{sound} {rest}"));
+        place.write("sheet.css", format!("{sound} {rest}"));
         for line in ["check sheet.css --json", "check --css sheet.css --json"] {
             let (found_status, found) = parsed(&place.run(line));
             let each = |list: &str, key: &str| {

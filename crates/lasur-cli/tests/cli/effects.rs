@@ -26,7 +26,7 @@ fn a_style_sheet_is_hovered_and_checked() {
     place.write("site/flat.vert", FLAT);
     let rules =
         ".card { filter: custom(flat); transition: filter 1s linear } .card:hover { filter: custom(flat) invert(1) }";
-    place.write("site/a.css", &format!("@filter flat {{ src: url(flat.vert) }} {rules}"));
+    place.write("site/a.css", format!("@filter flat {{ src: url(flat.vert) }} {rules}"));
     let frames = place.run(&format!("render red.png --css site/a.css --hover .card --fps 5 {RAW}")).data();
     assert_eq!(reds(&frames), [255, 204, 153, 102, 51]);
     assert!(place.run("check --css site/a.css --hover .card").text().contains("flat.vert: plain, vertex"));

@@ -196,7 +196,13 @@ impl Painter<'_> {
         let planes =
             (0..self.raster.interpolants.len()).map(|index| Plane { words: &inputs[index * plane..], stride: row });
         let planes: SmallVec<[_; 8]> = planes.collect();
-        let lanes = Lanes { groups: length / fragment.program.pixels.lanes, rows: &[], columns: &[], planes: &planes };
+        let lanes = Lanes {
+            groups: length / fragment.program.pixels.lanes,
+            rows: &[],
+            columns: &[],
+            planes: &planes,
+            output_pitch: None,
+        };
         fragment.call(
             &fragment.program.pixels,
             lanes,

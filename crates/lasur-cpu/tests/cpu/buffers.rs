@@ -61,19 +61,6 @@ fn a_kept_buffer_is_recalled_unclamped_whatever_reads_it_and_whether_or_not_fram
 }
 
 #[test]
-fn a_presented_buffer_is_what_its_shader_would_draw() {
-    let (size, code) = (Size::new(19, 3).unwrap(), shader("vec4(gl_FragCoord.x / 9. - .5, .25, 2, .5)"));
-    let region = Rect { start: [-2, -2], end: [22, 5] };
-    for alpha in [Alpha::Premultiplied, Alpha::Straight, Alpha::Opaque] {
-        let mut graph = Graph::new();
-        let drawn = graph.draw(Draw { alpha, ..draw(&code, size, &[]) });
-        let buffer = graph.buffer(draw(&code, size, &[]), Texel::Float);
-        let presented = graph.present(buffer, alpha);
-        assert_eq!(render(&graph, presented, region, Depth::Eight), render(&graph, drawn, region, Depth::Eight));
-    }
-}
-
-#[test]
 fn every_picture_that_is_read_only_in_place_is_fused() {
     let mut graph = Graph::new();
     let images = [1, 2].map(|seed| speckles(seed, 21, 6));

@@ -96,7 +96,7 @@ impl<'a> Function<'a> {
         }
         let bytes = self.layout.vector_bytes();
         self.add(COLUMNS, bytes * self.layout.column_slots);
-        self.add(IN_OUTPUT, bytes * self.layout.output_slots);
+        self.asm.emit(Add_r64_rm64, &[IN_OUTPUT.into(), self.field(Field::GroupStep).into()]);
         self.add(IN_PLANE, bytes);
         self.asm.emit(Cmp_r64_rm64, &[IN_PLANE.into(), self.field(Field::Width).into()]);
         self.asm.jump(Jb_rel32_64, group);
@@ -270,7 +270,12 @@ impl<'a> Function<'a> {
             }
             Inst::Write { slot, row } => {
                 self.load_field(RAX, Field::Output { row });
-                let address = Address { index: IN_OUTPUT, ..Address::at(RAX, slot * self.layout.vector_bytes()) };
+                if slot > 0 {
+                    let step = self.field(Field::SlotStep).into();
+                    self.asm.emit(Imul_r64_rm64_imm32, &[RDX.into(), step, Operand::Number(slot as u32)]);
+                    self.asm.emit(Add_r64_rm64, &[RAX.into(), RDX.into()]);
+                }
+                let address = Address { index: IN_OUTPUT, ..Address::at(RAX, 0) };
                 self.asm.vector(Opcode::Store, &[address.into(), self.operand(operands[0])]);
             }
             Inst::Load(start, Element::Varying) => {

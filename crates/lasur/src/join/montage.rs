@@ -113,7 +113,7 @@ pub(crate) struct MontagePlayer<'a> {
 
 enum Open {
     Still(Arc<Image>),
-    Moving(Box<Player>),
+    Moving(Player),
 }
 
 impl<'a> MontagePlayer<'a> {
@@ -167,7 +167,7 @@ impl<'a> MontagePlayer<'a> {
                 let mut player =
                     Player::new(Reel { film, size: *size, fit: *fit, loops: false }, self.projection.clone())?;
                 player.cue(self.local(index, time))?;
-                Open::Moving(player.into())
+                Open::Moving(player)
             }
         };
         self.open.push((index, open));
