@@ -7,13 +7,7 @@ use lasur_primitives::{Program, crop};
 /// How far from a whole pixel a position may be, and still count as on it.
 const SLACK: f64 = 1.0 / 512.0;
 
-static SAMPLE: Program = Program::new(&["
-    uniform sampler2D picture;
-    uniform vec3 across, down;
-    void main() {
-        vec3 point = vec3(gl_FragCoord.xy, 1);
-        result = textureLod(picture, vec2(dot(across, point), dot(down, point)), 0.);
-    }"]);
+static SAMPLE: Program = Program::new(&[include_str!("sample.glsl")]);
 
 /// CSS's `matrix(a, b, c, d, e, f)`, which takes `(x, y)` to `(ax + cy + e, bx + dy + f)`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,14 +65,31 @@ pub fn place(graph: &mut Graph, node: Node, transform: Affine, visible: Rect) ->
     let texture =
         Texture { node: crop(graph, kept, read)?, wrap: [Wrap::Clamp; 2], filter: Filter::LINEAR, premultiplied: true };
     let [a, b, c, d, e, f] = inverse.0;
-    sample(graph, texture, Affine([a, b, c, d, e - f64::from(read.start[0]), f - f64::from(read.start[1])]), covered)
+    sample(
+        graph,
+        texture,
+        Affine([a, b, c, d, e - f64::from(read.start[0]), f - f64::from(read.start[1])]),
+        covered,
+        false,
+    )
 }
 
 /// Fills a region from a texture. `inverse` takes each pixel to its place there, in texels.
-pub(crate) fn sample(graph: &mut Graph, texture: Texture, inverse: Affine, region: Rect) -> Result<Node, SizeError> {
+pub(crate) fn sample(
+    graph: &mut Graph,
+    texture: Texture,
+    inverse: Affine,
+    region: Rect,
+    is_cubic: bool,
+) -> Result<Node, SizeError> {
     let (origin, sides) = (inverse.map(region.start.map(f64::from)), graph.size(texture.node).sides());
     let row = |axis: usize| {
         [inverse.0[axis], inverse.0[2 + axis], origin[axis]].map(|entry| (entry / f64::from(sides[axis])) as f32)
     };
-    SAMPLE.call().texture("picture", texture).floats("across", &row(0)).floats("down", &row(1)).draw_at(graph, region)
+    SAMPLE
+        .variant(&[("IS_CUBIC", is_cubic.into())])
+        .texture("picture", texture)
+        .floats("across", &row(0))
+        .floats("down", &row(1))
+        .draw_at(graph, region)
 }

@@ -183,6 +183,7 @@ impl Painter<'_> {
             plain.push(types::Node { primitive, inputs: node.inputs.clone(), subregion, color_interpolation });
         }
         let (effect, mut images) = (Effect::new(plain, mapping, needed), Vec::new());
+        let was_in_filter = std::mem::replace(&mut self.is_in_filter, true);
         for (index, node) in filter.nodes().iter().enumerate() {
             let (Primitive::Image(root), (region, subregion)) = (&node.primitive, effect.region_of(index)) else {
                 continue;
@@ -192,6 +193,7 @@ impl Painter<'_> {
                 self.content(drawing, root, upright(mapping).pre_translate(subregion.x, subregion.y), region)?,
             ));
         }
+        self.is_in_filter = was_in_filter;
         Ok(Fitted { effect, images })
     }
 }

@@ -40,8 +40,16 @@ pub enum Content {
         size: Size,
         inverse: Affine,
         wrap: Wrap,
-        filter: Filter,
+        reading: Reading,
     },
+}
+
+/// How a tile is read between its pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reading {
+    Nearest,
+    Linear,
+    Cubic,
 }
 
 #[derive(Debug)]
@@ -125,15 +133,12 @@ impl Layer {
                 let input = input.draw(host)?;
                 self.apply(change, input, host)
             }
-            Content::Sampled { tile, size, inverse, wrap, filter } => {
+            Content::Sampled { tile, size, inverse, wrap, reading } => {
+                let filter = if *reading == Reading::Linear { Filter::LINEAR } else { Filter::NEAREST };
                 let (tile, graph) = (tile.draw(host)?, host.graph());
-                let texture = Texture {
-                    node: graph.reframe(tile, *size),
-                    wrap: [*wrap; 2],
-                    filter: *filter,
-                    premultiplied: true,
-                };
-                Ok(sample(graph, texture, *inverse, self.bounds)?)
+                let texture =
+                    Texture { node: graph.reframe(tile, *size), wrap: [*wrap; 2], filter, premultiplied: true };
+                Ok(sample(graph, texture, *inverse, self.bounds, *reading == Reading::Cubic)?)
             }
         }
     }

@@ -18,11 +18,13 @@ pub struct Painter<'a> {
     pub host: &'a mut dyn Host,
     /// The tiles of patterns and the pixels of images, by the address of what they show.
     pub tiles: HashMap<(usize, Size), Arc<Layer>>,
+    /// Whether it paints for an `<feImage>`, whose image Chromium enlarges with more care than any other.
+    pub is_in_filter: bool,
 }
 
 impl<'a> Painter<'a> {
     pub fn new(host: &'a mut dyn Host) -> Self {
-        Self { host, tiles: HashMap::new() }
+        Self { host, tiles: HashMap::new(), is_in_filter: false }
     }
 
     /// A group's children on their own. `transform` leads from their units to pixels.

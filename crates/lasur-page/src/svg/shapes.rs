@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use lasur_graph::{Blend, Image, Rect, Size};
-use lasur_ir::{Filter, Wrap};
+use lasur_ir::Wrap;
 use lasur_media::Fit;
 use resvg::tiny_skia::{
     self, Color, FillRule, GradientStop, LinearGradient, PathBuilder, RadialGradient, Shader, SpreadMode,
@@ -12,7 +12,7 @@ use resvg::usvg::{self, ImageKind, ImageRendering, Node, Paint, PaintOrder, Path
 
 use super::drawing::{Drawing, Picture};
 use super::filters::affine;
-use super::layer::{Change, Content, Layer};
+use super::layer::{Change, Content, Layer, Reading};
 use super::paint::{Painter, pixels};
 use super::sheet::Sheet;
 use crate::Error;
@@ -148,7 +148,7 @@ impl Painter<'_> {
             Ok(sheet.finish())
         })?;
         let placed = transform.pre_translate(rect.x(), rect.y()).pre_scale(1.0 / to_tile.sx, 1.0 / to_tile.sy);
-        Ok(sampled(tile, size, placed, Wrap::Repeat, Filter::LINEAR, seen))
+        Ok(sampled(tile, size, placed, Wrap::Repeat, Reading::Linear, seen))
     }
 
     /// What `make` gives, once for each thing and size.
@@ -222,7 +222,9 @@ impl Painter<'_> {
             Ok(Layer::new(Content::Picture(resized), Rect::of(size)))
         })?;
         let placed = transform.pre_scale(image.size().width() / width as f32, image.size().height() / height as f32);
-        Ok(sampled(tile, size, placed, Wrap::Clamp, if is_smooth { Filter::LINEAR } else { Filter::NEAREST }, seen))
+        let is_enlarged = scales(transform).iter().all(|&scale| scale > 1.001);
+        let smooth = if self.is_in_filter && is_enlarged { Reading::Cubic } else { Reading::Linear };
+        Ok(sampled(tile, size, placed, Wrap::Clamp, if is_smooth { smooth } else { Reading::Nearest }, seen))
     }
 }
 
@@ -231,8 +233,8 @@ pub fn scales(transform: Transform) -> [f32; 2] {
     [[transform.sx, transform.ky], [transform.kx, transform.sy]].map(|[x, y]| (x * x + y * y).sqrt())
 }
 
-fn sampled(tile: Arc<Layer>, size: Size, placed: Transform, wrap: Wrap, filter: Filter, seen: Rect) -> Layer {
-    let content = affine(placed).inverse().map(|inverse| Content::Sampled { tile, size, inverse, wrap, filter });
+fn sampled(tile: Arc<Layer>, size: Size, placed: Transform, wrap: Wrap, reading: Reading, seen: Rect) -> Layer {
+    let content = affine(placed).inverse().map(|inverse| Content::Sampled { tile, size, inverse, wrap, reading });
     content.map_or_else(Layer::empty, |content| Layer::new(content, seen))
 }
 
