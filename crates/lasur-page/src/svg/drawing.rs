@@ -79,6 +79,11 @@ impl Drawing {
         [self.tree.size().width(), self.tree.size().height()]
     }
 
+    /// Its box at its own size.
+    pub fn viewport(&self) -> Option<usvg::Rect> {
+        self.tree.size().to_rect(0.0, 0.0)
+    }
+
     pub fn warnings(&self) -> Vec<Diagnostic> {
         self.notes.warning(&self.source.name).into_iter().collect()
     }

@@ -61,7 +61,7 @@ fn resolved(function: &Function, filter: Option<&Filter>) -> Function {
 }
 
 /// How far some functions carry a pixel, or `None` if they work on the element's whole box.
-fn reach(functions: &[Function], scale: [f32; 2]) -> Option<[i32; 2]> {
+pub fn reach(functions: &[Function], scale: [f32; 2]) -> Option<[i32; 2]> {
     let scale = scale[0].max(scale[1]);
     let blur = |deviation: f32| Boxes::for_deviation(deviation * scale).reach() as f32;
     let each = functions.iter().map(|function| match function {

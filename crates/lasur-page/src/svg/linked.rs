@@ -12,7 +12,7 @@ use super::filters::{Stage, stages};
 use super::layer::Fitted;
 use super::markup::SVG;
 use super::paint::Painter;
-use super::rewrite::{Escaped, Role, Source};
+use super::rewrite::{Escaped, Source};
 use crate::notes::quote;
 use crate::{Error, Host, Input, SvgFilter};
 
@@ -37,7 +37,7 @@ pub struct Linked {
 
 impl Linked {
     pub fn open(input: &Input, id: &str) -> Result<Self, Error> {
-        let source = Arc::new(Source::read(input, Role::Filters)?);
+        let source = Arc::new(Source::for_filter(input, id)?);
         let Some((_, value)) = source.filters.iter().find(|(known, _)| known == id) else {
             return Err(Diagnostics::from(missing(&source, id)).into());
         };

@@ -3,6 +3,7 @@
 //! `markup` reads the text, `weight` refuses what would expand without bound, and `rewrite` and `styles` take out what
 //! usvg would lose. `paint` turns usvg's tree into `layer`s, once for each size.
 
+mod cascade;
 mod drawing;
 mod filters;
 mod fonts;
@@ -11,9 +12,11 @@ mod linked;
 mod markup;
 mod paint;
 mod rewrite;
+mod root;
 mod shapes;
 mod sheet;
 mod styles;
+mod values;
 mod viewport;
 mod weight;
 
@@ -23,7 +26,8 @@ use std::sync::{Arc, OnceLock};
 use lasur_css::Function;
 use lasur_diagnostic::Diagnostic;
 use lasur_graph::{Node, Rect, Size};
-use resvg::usvg::Transform;
+use lasur_media::Fit;
+use resvg::usvg::{self, Transform};
 
 use self::drawing::Drawing;
 use self::layer::Layer;
@@ -49,13 +53,24 @@ impl Document for Svg {
 
     fn stage(self: Arc<Self>, view: &View) -> Result<Box<dyn Staged>, Error> {
         let (sides, viewport) = (view.size.sides().map(|side| side as f32), &self.0.source.viewport);
-        let (drawing, transform) = if viewport.is_fluid() {
+        let (drawing, transform): (Arc<Drawing>, _) = if viewport.is_fluid() {
             let drawing = Drawing::new(self.0.source.clone(), Some(sides.map(|side| side / view.scale)))?;
             (drawing.into(), Transform::from_scale(view.scale, view.scale))
         } else {
             (self.0.clone(), viewport.transform(self.size(), sides, view.fit))
         };
-        Ok(Box::new(Shown { drawing, transform, size: view.size, painted: OnceLock::new(), paints: 0.into() }))
+        let viewport = match view.fit {
+            Some(Fit::Contain) if !viewport.is_fluid() => drawing.viewport(),
+            _ => usvg::Rect::from_xywh(0.0, 0.0, sides[0], sides[1]).and_then(|all| all.transform(transform.invert()?)),
+        };
+        Ok(Box::new(Shown {
+            drawing,
+            viewport,
+            transform,
+            size: view.size,
+            painted: OnceLock::new(),
+            paints: 0.into(),
+        }))
     }
 }
 
@@ -63,6 +78,8 @@ impl Document for Svg {
 #[derive(Debug)]
 struct Shown {
     drawing: Arc<Drawing>,
+    /// What its background fills, in its own CSS pixels.
+    viewport: Option<usvg::Rect>,
     transform: Transform,
     size: Size,
     /// The first frame paints it.
@@ -95,10 +112,9 @@ impl Staged for Shown {
         // No lock is held while it paints: a thread that waits in the pool may take up another frame.
         if self.painted.get().is_none() {
             self.paints.fetch_add(1, Ordering::Relaxed);
-            let root = self.drawing.tree.root();
-            _ = self.painted.set(Painter::new(host).content(
+            _ = self.painted.set(Painter::new(host).whole(
                 &self.drawing,
-                root,
+                self.viewport,
                 self.transform,
                 Rect::of(self.size),
             )?);

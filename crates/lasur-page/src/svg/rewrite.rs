@@ -7,10 +7,13 @@ use std::sync::Arc;
 use lasur_diagnostic::Diagnostics;
 use roxmltree::{Node, NodeId};
 
+use super::cascade::Cascade;
 use super::drawing::Picture;
 use super::fonts::Fonts;
 use super::markup::{self, SVG, href, tag, text_of};
+use super::root::RootBox;
 use super::styles::{Step, Styles};
+use super::values;
 use super::viewport::Viewport;
 use super::weight::{Ids, Scales, Weight};
 use crate::notes::{Notes, quote};
@@ -39,6 +42,7 @@ pub struct Source {
     /// The root element. The `href` of each image is its index in `pictures`.
     pub markup: String,
     pub viewport: Viewport,
+    pub root: RootBox,
     /// What the ids of the markers of `steps` start with.
     pub prefix: String,
     pub steps: Vec<Step>,
@@ -54,6 +58,15 @@ pub struct Source {
 
 impl Source {
     pub fn read(input: &Input, role: Role) -> Result<Self, Error> {
+        Self::new(input, role, None)
+    }
+
+    /// The same for one of its filters. What that does not use is not missed.
+    pub fn for_filter(input: &Input, id: &str) -> Result<Self, Error> {
+        Self::new(input, Role::Filters, Some(id))
+    }
+
+    fn new(input: &Input, role: Role, filter: Option<&str>) -> Result<Self, Error> {
         let file = markup::decode(input)?;
         let document = markup::parse(&file)?;
         let root = document.root_element();
@@ -63,7 +76,7 @@ impl Source {
         }
         let named = |name| root.descendants().filter(move |&node| tag(node) == Some(name));
 
-        let mut styles = Styles::new(&file, &ids, role);
+        let mut styles = Styles::new(&file, &ids, role, Viewport::only_box(root));
         let is_css = |node: &Node| {
             node.attribute("type").is_none_or(|kind| kind.is_empty() || kind.eq_ignore_ascii_case("text/css"))
         };
@@ -83,11 +96,29 @@ impl Source {
         }
         let prefix = styles.prefix.clone();
         let mut scales = Scales::new(&ids, &rules, &prefix);
-        let weight = scales.weigh(root, 0)?;
+        let filter = filter.and_then(|id| ids.get(id).copied());
+        scales.weigh(filter.unwrap_or(root), 0)?;
         styles.notes.extend(&scales.notes);
+        let used = filter.map(|_| scales.weighed());
+        let weight = scales.weigh(root, 0)?;
+        let root_style = styles.inline(root.attribute("style").unwrap_or_default());
+        let (cascade, cycles) = (Cascade::for_attributes(&rules), &scales.cycles);
 
-        let (markup, pictures, hrefs, shaders) = Default::default();
-        let mut writer = Writer { input, role, styles, cycles: &scales.cycles, markup, pictures, hrefs, shaders };
+        let (markup, pictures, hrefs, shaders, unused_notes, is_unused) = Default::default();
+        let mut writer = Writer {
+            input,
+            role,
+            styles,
+            cascade,
+            cycles,
+            used,
+            is_unused,
+            unused_notes,
+            markup,
+            pictures,
+            hrefs,
+            shaders,
+        };
         writer.open(root, "svg")?;
         let Writer { mut styles, mut markup, pictures, shaders, .. } = writer;
         let filters = named("filter").filter(|_| role == Role::Filters).filter_map(|node| {
@@ -111,7 +142,8 @@ impl Source {
         let heaviest = pictures.iter().map(Picture::weight).fold(Weight::default(), Weight::heavier);
         let fonts = Fonts::new(&faces, |url| read(input, role, url), &mut notes);
         let (name, viewport, weight) = (input.name.clone(), Viewport::of(root), weight.with_images(heaviest)?);
-        Ok(Self { name, markup, viewport, prefix, steps, filters, pictures, shaders, fonts, weight, notes })
+        let root = RootBox::new(root, &root_style, &rules);
+        Ok(Self { name, markup, viewport, root, prefix, steps, filters, pictures, shaders, fonts, weight, notes })
     }
 }
 
@@ -132,16 +164,23 @@ struct Writer<'a> {
     input: &'a Input,
     role: Role,
     styles: Styles<'a>,
+    cascade: Cascade<'a>,
     cycles: &'a HashSet<NodeId>,
+    /// The elements that matter, if not all do.
+    used: Option<HashSet<NodeId>>,
+    /// While another is written, the styles' notes have changed places with these.
+    is_unused: bool,
+    unused_notes: Notes,
     markup: String,
     pictures: Vec<Picture>,
     /// The index of the picture behind each link, if it can be read.
-    hrefs: HashMap<&'a str, Option<usize>>,
+    hrefs: HashMap<(&'a str, bool), Option<usize>>,
     shaders: Vec<(String, String)>,
 }
 
 impl<'a> Writer<'a> {
     fn node(&mut self, node: Node<'a, 'a>) -> Result<(), Error> {
+        let was_unused = self.set_unused(self.used.as_ref().is_some_and(|used| !used.contains(&node.id())));
         let notes = &mut self.styles.notes;
         match tag(node) {
             None if node.is_text() => write!(self.markup, "{}", Escaped(node.text().unwrap_or_default()))?,
@@ -160,7 +199,16 @@ impl<'a> Writer<'a> {
                 write!(self.markup, "</{name}>")?;
             }
         }
+        self.set_unused(was_unused);
         Ok(())
+    }
+
+    /// Gives what it was.
+    fn set_unused(&mut self, is_unused: bool) -> bool {
+        if is_unused != self.is_unused {
+            std::mem::swap(&mut self.styles.notes, &mut self.unused_notes);
+        }
+        std::mem::replace(&mut self.is_unused, is_unused)
     }
 
     /// Writes all of an element but its end tag.
@@ -175,7 +223,11 @@ impl<'a> Writer<'a> {
         if node.parent_element().is_none() {
             write!(self.markup, r#" xmlns="{SVG}""#)?;
         }
-        for attribute in node.attributes().filter(|attribute| attribute.name() != "href") {
+        let style = node.attribute("style").map(|style| self.styles.inline(style));
+        let styled = self.cascade.attributes(node, style.as_deref().unwrap_or_default());
+        styled.iter().try_for_each(|(key, value)| write!(self.markup, r#" {key}="{}""#, Escaped(value)))?;
+        let is_styled = |name| styled.iter().any(|(key, _)| key.trim_start_matches("xml:") == name);
+        for attribute in node.attributes().filter(|own| own.name() != "href" && !is_styled(own.name())) {
             let (key, value, notes) = (attribute.name(), attribute.value(), &mut self.styles.notes);
             let changed = match (attribute.namespace(), key) {
                 (Some(roxmltree::NS_XML_URI), _) => {
@@ -186,7 +238,11 @@ impl<'a> Writer<'a> {
                 (_, "width" | "height") if node.parent_element().is_none() => {
                     (!Viewport::of(node).is_open[usize::from(key == "height")]).then(|| value.into())
                 }
-                (_, "style") => Some(self.styles.inline(value)),
+                (_, "style") => style.clone(),
+                (_, "vector-effect") if values::is_unknown(key, value) => {
+                    notes.add(quote(key));
+                    None
+                }
                 (_, "in" | "in2") if UNKNOWN_INPUTS.contains(&value) => {
                     notes.add(format!("the filter input {}", quote(value)));
                     None
@@ -212,7 +268,7 @@ impl<'a> Writer<'a> {
     }
 
     fn picture(&mut self, link: &'a str) -> Option<usize> {
-        if let Some(&known) = self.hrefs.get(link) {
+        if let Some(&known) = self.hrefs.get(&(link, self.is_unused)) {
             return known;
         }
         let name =
@@ -231,7 +287,7 @@ impl<'a> Writer<'a> {
             self.pictures.push(picture);
             self.pictures.len() - 1
         });
-        self.hrefs.insert(link, index);
+        self.hrefs.insert((link, self.is_unused), index);
         index
     }
 }

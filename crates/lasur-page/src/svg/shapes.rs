@@ -180,7 +180,7 @@ impl Painter<'_> {
             return Ok(());
         }
         let layer = match (drawing.picture(image), image.kind()) {
-            (Some(Picture::Drawing(inner)), _) => self.content(inner, inner.tree.root(), transform, seen)?,
+            (Some(Picture::Drawing(inner)), _) => self.whole(inner, inner.viewport(), transform, seen)?,
             (Some(Picture::Pixels { input, decoded, .. }), _) => {
                 if decoded.get().is_none() {
                     let pixels =

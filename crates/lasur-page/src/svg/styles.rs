@@ -13,6 +13,7 @@ use lasur_diagnostic::SourceText;
 
 use super::markup::{href, tag};
 use super::rewrite::Role;
+use super::values;
 use super::weight::Ids;
 use crate::fonts::Face;
 use crate::notes::{Notes, quote};
@@ -21,10 +22,6 @@ use crate::tokens;
 /// How deep variables may refer to one another, and how long a value may grow by them.
 const MAX_VARIABLE_DEPTH: usize = 16;
 const MAX_VALUE_BYTES: usize = 1 << 16;
-
-/// Properties that change a drawing in a browser, and that usvg does not know.
-const UNKNOWN: &[&str] =
-    &["backdrop-filter", "d", "mask-image", "offset-path", "rotate", "scale", "text-shadow", "translate"];
 
 /// One function of a `filter`.
 #[derive(Clone, Debug)]
@@ -45,6 +42,8 @@ pub struct Styles<'a> {
     file: &'a Arc<SourceText>,
     ids: &'a Ids<'a>,
     role: Role,
+    /// The size that percentages in transforms are of, if all elements share one.
+    reference: Option<[f32; 2]>,
     /// What the markers' ids start with. The file has it nowhere.
     pub prefix: String,
     pub steps: Vec<Step>,
@@ -61,11 +60,11 @@ pub struct Styles<'a> {
 pub struct Css(Arc<SourceText>, Vec<Entry>);
 
 impl<'a> Styles<'a> {
-    pub fn new(file: &'a Arc<SourceText>, ids: &'a Ids<'a>, role: Role) -> Self {
+    pub fn new(file: &'a Arc<SourceText>, ids: &'a Ids<'a>, role: Role, reference: Option<[f32; 2]>) -> Self {
         let mut prefixes = (0..).map(|number| format!("step{number}-"));
         let prefix = prefixes.find(|prefix| !ids.keys().any(|id| id.starts_with(prefix))).expect("the ids end");
         let (steps, functions, variables, filter_rules, faces, notes) = Default::default();
-        Self { file, ids, role, prefix, steps, functions, variables, filter_rules, faces, notes }
+        Self { file, ids, role, reference, prefix, steps, functions, variables, filter_rules, faces, notes }
     }
 
     /// Parses some CSS, and learns its variables and its `@filter` and `@font-face` rules.
@@ -141,13 +140,9 @@ impl<'a> Styles<'a> {
             match entry {
                 Entry::Declaration { name, value, important } if !name.starts_with("--") => {
                     let name = name.strip_prefix("-webkit-").unwrap_or(name);
-                    let Some(value) = self.value(name, &text[value.clone()]) else { continue };
-                    if UNKNOWN.contains(&name) && value != "none" {
-                        self.notes.add(quote(name));
-                    }
-                    if matches!(name, "animation" | "animation-name") && value != "none" {
-                        self.notes.add("CSS animation");
-                    }
+                    // usvg would paint a `background-color` over the `viewBox` alone.
+                    let name = if name == "background-color" { "background" } else { name };
+                    let Some(value) = self.declared(name, &text[value.clone()]) else { continue };
                     _ = write!(block, "{name}:{value}{};", if *important { "!important" } else { "" });
                 }
                 Entry::Rule { .. } => self.notes.add("nested CSS rules"),
@@ -157,18 +152,45 @@ impl<'a> Styles<'a> {
         block
     }
 
+    /// The value of a declaration, unless usvg cannot read it. An earlier one then wins.
+    fn declared(&mut self, name: &str, written: &str) -> Option<String> {
+        let uncommented = written.contains("/*").then(|| tokens::replace(written, &mut |_, _| None)).flatten();
+        let value =
+            self.value(name, uncommented.map(|text| text.replace("/**/", " ")).as_deref().unwrap_or(written))?;
+        if values::is_unknown(name, &value) {
+            self.notes.add(quote(name));
+            return None;
+        }
+        if matches!(name, "animation" | "animation-name") && value != "none" {
+            self.notes.add("CSS animation");
+            return None;
+        }
+        let value = if name == "transform" { values::transform(&value, self.reference) } else { Ok(value) };
+        let whole = value.and_then(|value| {
+            values::is_read_whole(name, &value).then_some(value).ok_or_else(|| "it cannot be read".into())
+        });
+        self.noted(name, written, whole)
+    }
+
+    fn noted(&mut self, name: &str, written: &str, value: Result<String, String>) -> Option<String> {
+        if let (Err(cause), false) = (&value, written.trim().is_empty() || name.starts_with(['-', '_'])) {
+            self.notes.unread(&format!("{name}: {written}"), cause);
+        }
+        value.ok()
+    }
+
     /// The value of a property or an attribute, unless it is invalid.
-    pub fn value(&mut self, name: &str, value: &str) -> Option<String> {
-        let resolved = if value.contains("var(") { self.substitute(value, 0) } else { Some(value.into()) };
+    pub fn value(&mut self, name: &str, written: &str) -> Option<String> {
+        let resolved = if written.contains("var(") { self.substitute(written, 0) } else { Some(written.into()) };
         let Some(value) = resolved else {
-            self.notes.unread(value, "a variable needs one value in the whole drawing");
+            self.notes.unread(written, "a variable needs one value in the whole drawing");
             return None;
         };
         if name != "filter" {
             if value.split("url(").skip(1).any(|rest| !rest.trim_start_matches([' ', '"', '\'']).starts_with('#')) {
                 self.notes.unread(&value, "only a filter or an image may be in another file");
             }
-            return Some(value);
+            return self.noted(name, written, values::plain(name, value));
         }
         match &tokens::split(&value)[..] {
             [(token, _)] if tokens::is_keyword(token, "inherit") => Some("inherit".into()),
@@ -221,6 +243,7 @@ impl<'a> Styles<'a> {
         let function = parsed.map_err(|mut mistakes| mistakes.0.remove(0).message)?.pop().ok_or("it is no function")?;
         let arguments =
             tokens::split(text.split_once('(').map_or("", |(_, rest)| rest.strip_suffix(')').unwrap_or(rest)));
+        let plain = values::with_plain_colours(text);
         let rest = match &function {
             Function::Svg(reference) if reference.file.text.starts_with('#') => return Ok(self.own(&reference.id)),
             Function::Svg(_) | Function::Custom(_) if self.role != Role::Page => {
@@ -232,9 +255,9 @@ impl<'a> Styles<'a> {
             }
             // usvg knows the element's font size and colour.
             Function::Blur(_) | Function::DropShadow(_)
-                if svgtypes::FilterValueListParser::from(*text).all(|value| value.is_ok()) =>
+                if svgtypes::FilterValueListParser::from(&plain[..]).all(|value| value.is_ok()) =>
             {
-                text
+                &plain[..]
             }
             _ => "",
         };

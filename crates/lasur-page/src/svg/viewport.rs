@@ -27,6 +27,16 @@ impl Viewport {
         Self { view_box, aspect, is_open: SIDES.map(|side| view_box.is_none() && is_relative(side)) }
     }
 
+    /// The size of the root's box in its units, unless that is open or there are other viewports.
+    pub fn only_box(root: roxmltree::Node<'_, '_>) -> Option<[f32; 2]> {
+        if root.descendants().skip(1).any(|node| matches!(node.tag_name().name(), "svg" | "symbol")) {
+            return None;
+        }
+        let side = |name| root.attribute(name)?.trim_end_matches("px").parse::<f32>().ok().filter(|&side| side > 0.0);
+        let view_box = Self::of(root).view_box.map(|view| [view.w as f32, view.h as f32]);
+        view_box.or_else(|| Some([side("width")?, side("height")?]))
+    }
+
     /// Whether it has no size of its own to scale, and is laid out anew for each.
     pub fn is_fluid(&self) -> bool {
         self.is_open.contains(&true)

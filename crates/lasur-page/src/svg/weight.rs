@@ -117,6 +117,7 @@ impl<'a> Scales<'a> {
                 Some("marker") => weight.vertices,
                 Some("pattern") => weight.vertices.min(weight.elements),
                 Some("mask" | "clipPath" | "filter") => 1,
+                Some("linearGradient" | "radialGradient") => 0,
                 _ => continue,
             };
             weight.add(self.weigh(target, depth + 1)?, times);
@@ -124,6 +125,11 @@ impl<'a> Scales<'a> {
         weight.depth += 1;
         self.weights.insert(node.id(), Some(weight));
         weight.checked()
+    }
+
+    /// The elements that have been weighed.
+    pub fn weighed(&self) -> HashSet<NodeId> {
+        self.weights.keys().copied().collect()
     }
 
     fn follow(&mut self, from: Node<'a, 'a>, id: &str) -> Option<Node<'a, 'a>> {
@@ -151,7 +157,7 @@ fn links(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-struct Element<'a>(Node<'a, 'a>);
+pub struct Element<'a>(pub Node<'a, 'a>);
 
 impl simplecss::Element for Element<'_> {
     fn parent_element(&self) -> Option<Self> {

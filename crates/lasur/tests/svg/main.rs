@@ -7,6 +7,7 @@ mod files;
 mod limits;
 mod linked;
 mod primitives;
+mod styles;
 #[allow(dead_code, reason = "the other tests use the rest")]
 #[path = "../api/support.rs"]
 mod support;
