@@ -42,7 +42,7 @@ impl Filter {
     /// ```
     pub fn styled(style: &Style, options: &LoadOptions) -> Result<Self, Error> {
         let Parsed { timeline, to, mut warnings } = style.parse()?;
-        let files = Files { access: &options.access, sheet: style.sheet.as_ref() };
+        let files = Files { access: &options.access, sheet: style.sheet.as_ref(), page: None };
         let effects = Effects::load(timeline.functions().chain(to.iter().flatten()), files, options)?;
         warnings.extend(effects.warnings());
         let transition = to.map(|to| (to, style.easing.clone().unwrap_or_default()));

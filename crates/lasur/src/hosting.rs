@@ -30,8 +30,11 @@ impl Page {
         let texts = staged.texts().into_iter();
         let access = texts.fold(self.options.access.clone(), |access, (name, text)| access.with_file(name, text));
         let options = LoadOptions { access, ..self.options.clone() };
-        let effects =
-            Effects::load(staged.functions().iter(), Files { access: &options.access, sheet: None }, &options)?;
+        let effects = Effects::load(
+            staged.functions().iter(),
+            Files { access: &options.access, sheet: None, page: Some(self.name()) },
+            &options,
+        )?;
         let size = staged.size();
         self.layout = Some(Box::new(Layout { staged, effects }));
         Ok(size)

@@ -180,7 +180,7 @@ impl Shader {
             (Value::Booleans(booleans), ..) => lasur_css::Value::Booleans(booleans.clone()),
             (Value::Colour(colour), ..) => lasur_css::Value::Colour(colour.0),
         };
-        let is_known = self.accept(name, &parsed, Files { access, sheet: None })?;
+        let is_known = self.accept(name, &parsed, Files { access, sheet: None, page: None })?;
         self.settings.push((name.into(), parsed));
         Ok(is_known)
     }

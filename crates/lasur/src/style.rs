@@ -83,7 +83,7 @@ impl StyleSheet {
         &'a self,
         options: &'a LoadOptions,
     ) -> impl Iterator<Item = (&'a str, Result<Vec<Shader>, Error>)> {
-        let files = Files { access: &options.access, sheet: Some(self) };
+        let files = Files { access: &options.access, sheet: Some(self), page: None };
         self.parsed.filter_rules().map(move |(name, custom)| {
             let effects = Effects::load([&Function::Custom(custom.clone())].into_iter(), files, options);
             (name, effects.map(|effects| effects.written.iter().flat_map(Effect::shaders).cloned().collect()))
@@ -149,6 +149,8 @@ impl Style {
 pub(crate) struct Files<'a> {
     pub access: &'a Access,
     pub sheet: Option<&'a StyleSheet>,
+    /// The name of the page whose elements `#id` finds.
+    pub page: Option<&'a str>,
 }
 
 impl<'a> Files<'a> {
@@ -157,13 +159,17 @@ impl<'a> Files<'a> {
         let folder = self.sheet.filter(|sheet| sheet.name == url.location.file()).map(|sheet| &*sheet.folder);
         if url.text.starts_with('#') && !self.access.holds(&url.text) {
             let error = Error::new(ErrorKind::Input, format!("there is no element `{}` here", url.text));
-            let hint = "outside a page, name its file too, as in `url(filters.svg#chisel)`";
+            let hint = match self.page {
+                Some(_) => "a shader in a page is a `<script type=\"x-shader/x-fragment\">` or `x-vertex` with this id",
+                None => "outside a page, name its file too, as in `url(filters.svg#chisel)`",
+            };
             return Err(error.with_hint(hint).or_at(&url.location));
         }
         let (place, reader) = self.access.open_named(&url.text, folder).map_err(|error| error.or_at(&url.location))?;
         let written = short_name(&url.text);
         let folder = folder.filter(|_| written == url.text);
         let name = folder.map_or(written.into(), |folder| folder.join(written).display().to_string());
-        Ok((name, place, reader))
+        let page = self.page.filter(|_| url.text.starts_with('#')).unwrap_or_default();
+        Ok(([page, &name].concat(), place, reader))
     }
 }

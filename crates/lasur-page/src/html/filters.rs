@@ -3,7 +3,7 @@
 //! The style engine knows no `custom()`, so each value goes through its cascade as a custom property, after the number
 //! of its declaration. It comes back with every `var()` replaced, and is parsed here.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use lasur_diagnostic::{Diagnostics, SourceText};
 
 use super::links::{Base, Links};
 use crate::notes::{Notes, quote};
-use crate::tokens;
+use crate::{Error, Input, guard, tokens};
 
 /// A declaration's value as it was written.
 struct Declared {
@@ -37,6 +37,8 @@ pub struct Filters {
     rules: FilterRules,
     declared: Vec<Declared>,
     parsed: HashMap<(usize, String), Vec<Function>>,
+    /// Why the filter of a file and an id cannot be read, if it cannot.
+    faults: HashMap<(String, String), Option<String>>,
     /// Each `custom()` and `url()` that is in use, once.
     pub written: Vec<Function>,
     /// The shaders in the page's SVGs, by `#id`.
@@ -104,9 +106,15 @@ impl Filters {
             Vec::new()
         });
         functions.retain(|function| {
-            let Function::Svg(Reference { file: Url { text, .. }, .. }) = function else { return true };
-            let is_missing = text.strip_prefix('#').is_some_and(|id| !is_filter(id));
-            is_missing.then(|| notes.unread(text, "the page has no `<filter>` of this id")).is_none()
+            let Function::Svg(reference @ Reference { file: Url { text, .. }, id }) = function else { return true };
+            let fault = match text.strip_prefix('#') {
+                Some(id) => (!is_filter(id)).then(|| "the page has no `<filter>` of this id".into()),
+                None => {
+                    let known = self.faults.entry((base.for_host(text), id.clone()));
+                    known.or_insert_with(|| try_filter(reference, base).err().map(|cause| cause.to_string())).clone()
+                }
+            };
+            fault.map(|cause| notes.unread(text, cause)).is_none()
         });
         for function in &mut functions {
             let own: Vec<_> = match function {
@@ -126,6 +134,25 @@ impl Filters {
         }
         functions
     }
+
+    /// The URLs in each `custom()` that is in use.
+    pub fn urls(&self) -> HashSet<String> {
+        let mut all = HashSet::new();
+        for function in self.written.clone() {
+            if let Function::Custom(mut custom) = function {
+                all.extend(urls(&mut custom).map(|url| url.text.clone()));
+            }
+        }
+        all
+    }
+}
+
+/// Reads a filter from a file as the host will, for which a fault would be an error.
+fn try_filter(Reference { file, id }: &Reference, base: &Base) -> Result<(), Error> {
+    let is_path = !file.text.contains(':');
+    let bytes = if is_path { base.input.files.read(&base.for_host(&file.text)) } else { base.read(&file.text) }?;
+    let name = quote(&file.text).trim_matches('`').into();
+    guard(|| crate::open_filter(Input { bytes: bytes.into(), name, ..(*base.input).clone() }, id)).map(drop)
 }
 
 fn first_message(mistakes: &Diagnostics) -> String {

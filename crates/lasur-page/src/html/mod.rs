@@ -46,18 +46,18 @@ impl Document for Html {
     fn stage(self: Arc<Self>, view: &View) -> Result<Box<dyn Staged>, Error> {
         let (input, own) = (self.0.clone(), view.clone());
         let page = Worker::new(move || blitz::Page::new(&input, &own))?;
-        let (display, facts) = page.run(move |page| {
-            let display = page.at(0.0)?;
+        let (region, facts) = page.run(move |page| {
+            let region = page.region()?;
             let facts = Facts {
                 length: Some(lasur_css::from_seconds(page.length())).filter(|&length| length > Fraction::ZERO),
                 warning: page.assets.notes.warning(&self.0.name),
                 functions: page.assets.filters.written.clone(),
                 texts: page.texts(),
             };
-            Ok((display, facts))
+            Ok((region, facts))
         })?;
         let scale = f64::from(view.scale);
-        let region = project::to_pixels(display.region.scale_from_origin(scale));
+        let region = project::to_pixels(region.scale_from_origin(scale));
         let size = match view.select {
             Some(_) if region.is_empty() => return Err("the selected element has no width or no height".into()),
             Some(_) => region.size()?,

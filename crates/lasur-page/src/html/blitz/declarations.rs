@@ -41,6 +41,7 @@ const NOT_DRAWN: &[&str] = &[
     "overflow-clip-margin",
     "position-area",
     "position-try",
+    "quotes",
     "text-align-last",
     "text-orientation",
     "text-overflow",
@@ -56,7 +57,6 @@ const UNSEEN: &[&str] = &[
     "-o-",
     "appearance",
     "caret",
-    "content-visibility",
     "cursor",
     "font-display",
     "font-smooth",
@@ -89,6 +89,10 @@ const OF_SVG: &[&str] = &[
     "marker",
 ];
 
+/// The kinds of list marker that are drawn as `decimal`.
+const NUMERALS: &[&str] =
+    &["armenian", "decimal-leading-zero", "georgian", "hebrew", "lower-greek", "lower-roman", "upper-roman"];
+
 pub struct Declarations {
     pub quirks: style::context::QuirksMode,
     pub base: UrlExtraData,
@@ -106,6 +110,16 @@ impl Default for Declarations {
 pub fn is_added((name, value): (&str, &str)) -> bool {
     let name = name.trim().trim_start_matches("-webkit-");
     name.ends_with("filter") || name.starts_with("text-stroke") || name == "text-fill-color" || value.trim() == "text"
+}
+
+/// Whether the style engine has a use for a declaration that does not do all that it says.
+fn is_drawn_in_part(name: &str, value: &str) -> bool {
+    match name {
+        "content" => ["counter", "attr(", "url(", "gradient(", "-quote"].iter().any(|part| value.contains(part)),
+        "font" | "font-variant" | "font-variant-caps" => value.contains("small-caps"),
+        "color-scheme" => value.contains("dark") && !value.contains("light"),
+        _ => false,
+    }
 }
 
 impl Declarations {
@@ -132,11 +146,21 @@ impl Declarations {
                 Err(cause) => self.ignore(format!("{} ({cause})", quote(&format!("{name}: {written}")))),
             };
         }
+        let mut is_partial = false;
         let value = tokens::replace(written, &mut |token, inner| match token {
             Token::UnquotedUrl(url) => Some(tokens::url(&assets.links.add(&text.base, url))),
             // The style engine lacks `text`, and this value is not drawn otherwise.
             _ if tokens::is_keyword(token, "text") && ["background", "background-clip"].contains(&plain) => {
                 Some("border-area".into())
+            }
+            Token::Ident(kind) if plain.starts_with("list-style") => {
+                let kind = kind.to_ascii_lowercase();
+                is_partial |= NUMERALS.contains(&&*kind);
+                Some(if NUMERALS.contains(&&*kind) {
+                    "decimal".into()
+                } else {
+                    kind.strip_suffix("-latin")?.to_owned() + "-alpha"
+                })
             }
             _ if tokens::is_keyword(token, "-webkit-backdrop-filter") => Some("backdrop-filter".into()),
             _ if tokens::is_function(token, "perspective")
@@ -170,11 +194,10 @@ impl Declarations {
             _ if is_among(UNSEEN) => Vec::new(),
             _ if is_among(OF_SVG) => vec![carried(&[FOR_SVG, name].concat(), &value)],
             Some(_) if ["cx", "cy", "r", "rx", "ry", "x", "y", "d"].contains(&name) => self.ignore(quote(name)),
-            _ if plain == "content"
-                && ["counter", "attr(", "url(", "gradient(", "-quote"].iter().any(|part| value.contains(part)) =>
-            {
+            _ if is_partial || is_drawn_in_part(plain, &value) => {
                 [self.ignore(quote(&format!("{name}: {written}"))), vec![(name.into(), value)]].concat()
             }
+            None if plain == "content-visibility" && value == "visible" => Vec::new(),
             None if is_default => Vec::new(),
             Some(_) if is_among(NOT_DRAWN) && is_default => Vec::new(),
             None => self.ignore(quote(name)),
@@ -203,7 +226,7 @@ impl Declarations {
     }
 
     /// Leaves a marker in place of a declaration, so that it is noted only if it applies to something.
-    fn ignore(&mut self, note: String) -> Vec<(String, String)> {
+    pub fn ignore(&mut self, note: String) -> Vec<(String, String)> {
         vec![(format!("--{IGNORED}{}", self.ignored.insert_full(note).0), "1".into())]
     }
 

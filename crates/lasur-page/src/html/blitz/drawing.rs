@@ -6,6 +6,7 @@ use blitz_dom::{Node, NodeId};
 use indexmap::IndexSet;
 use kurbo::{Rect, Size};
 use style::properties::{ComputedValues, LonghandId as Id, PropertyDeclarationId};
+use style::values::computed::Overflow;
 
 use super::declarations::FOR_SVG;
 use super::markup::{attribute, tag};
@@ -36,6 +37,8 @@ const INHERITED: &[Id] = &[
     Id::Visibility,
 ];
 const NOT_INHERITED: &[Id] = &[Id::Opacity, Id::MixBlendMode, Id::Isolation];
+/// The margin that `overflow: visible` gives, in CSS pixels.
+const OVERFLOW: f64 = 128.0;
 
 fn view_box(svg: &Node) -> Option<Size> {
     let numbers = attribute(svg, "viewBox")?.split([' ', ',', '\t', '\n']).filter(|number| !number.is_empty());
@@ -82,7 +85,30 @@ pub fn text(page: &Page, id: NodeId, size: Option<Size>) -> String {
             writer.element(named);
         }
     }
+    if writer.text.contains("<text") {
+        let lower = writer.text.to_lowercase();
+        for (_, rule) in page.face_rules.iter().filter(|(family, _)| lower.contains(family)) {
+            _ = write!(writer.text, "<style>{}</style>", escape(rule));
+        }
+    }
     writer.text + "</defs></svg>"
+}
+
+/// How far outside its box an `<svg>` is drawn.
+pub fn margin(style: &ComputedValues) -> f64 {
+    if style.get_box().overflow_x == Overflow::Visible { OVERFLOW } else { 0.0 }
+}
+
+/// The text of an `<svg>` of some size, with a margin around it.
+pub fn with_margin(text: String, size: Size, margin: f64) -> String {
+    if margin == 0.0 {
+        return text;
+    }
+    let [width, height] = [size.width, size.height].map(|side| side + 2.0 * margin);
+    let view = format!("-{margin} -{margin} {width} {height}");
+    format!(
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="{view}">{text}</svg>"#
+    )
 }
 
 struct Writer<'a> {
@@ -170,7 +196,7 @@ impl Writer<'_> {
             }
         }
         if is_outermost {
-            return css;
+            return css + if margin(style) > 0.0 { "overflow:visible;" } else { "" };
         }
         if style.get_box().display.is_none() && !["style", "title", "script"].contains(&tag(node)) {
             css += "display:none;";

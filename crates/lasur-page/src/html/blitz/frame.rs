@@ -6,7 +6,7 @@ use kurbo::{Arc as Ellipse, BezPath, Insets, Point, Rect, Shape as _, Vec2};
 use peniko::{Color, Fill};
 use style::color::{AbsoluteColor, ColorSpace};
 use style::properties::ComputedValues;
-use style::values::computed::{Length, LengthPercentage};
+use style::values::computed::{BorderCornerRadius, Length, LengthPercentage};
 
 use crate::html::display::{Kind, Mark, Nest, Shape};
 
@@ -30,6 +30,12 @@ pub fn colour(colour: &style::values::computed::Color, style: &ComputedValues) -
     srgb(&colour.resolve_to_absolute(&style.get_inherited_text().color))
 }
 
+/// The radii of some corners in a box.
+pub fn radii(corners: [&BorderCornerRadius; 4], whole: Rect) -> [Vec2; 4] {
+    corners
+        .map(|radius| Vec2::new(resolve(&radius.0.width.0, whole.width()), resolve(&radius.0.height.0, whole.height())))
+}
+
 /// A rectangle, and the radii of its corners clockwise from the top left.
 #[derive(Clone, Copy, Debug)]
 pub struct Rounded {
@@ -39,7 +45,7 @@ pub struct Rounded {
 
 impl Rounded {
     /// Radii that do not fit shrink together.
-    fn new(rect: Rect, radii: [Vec2; 4]) -> Self {
+    pub fn new(rect: Rect, radii: [Vec2; 4]) -> Self {
         let rect = Rect { x1: rect.x1.max(rect.x0), y1: rect.y1.max(rect.y0), ..rect };
         let [a, b, c, d] = radii.map(|radius| if radius.x > 0.0 && radius.y > 0.0 { radius } else { Vec2::ZERO });
         let fits = [
@@ -131,10 +137,7 @@ impl Frame {
             &own.border_bottom_right_radius,
             &own.border_bottom_left_radius,
         ];
-        let radii = corners.map(|radius| {
-            Vec2::new(resolve(&radius.0.width.0, rect.width()), resolve(&radius.0.height.0, rect.height()))
-        });
-        let outer = Rounded::new(rect, radii);
+        let outer = Rounded::new(rect, radii(corners, rect));
         let inner = outer.inset(border);
         Self { border: outer, padding: inner, content: inner.inset(padding) }
     }

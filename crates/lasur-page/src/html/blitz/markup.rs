@@ -11,6 +11,7 @@ use html5ever::tendril::TendrilSink;
 use html5ever::tree_builder::{QuirksMode, Tracer, TreeBuilderOpts};
 use lasur_diagnostic::SourceText;
 
+use super::hints;
 use super::sheets::{Sheets, Text};
 use crate::Error;
 use crate::html::assets::Assets;
@@ -24,6 +25,7 @@ const MAX_NODES: usize = 500_000;
 const STRIDE: usize = 1 << 12;
 /// The width that a picture has if it has only proportions, before `max-width` shrinks it to its place.
 const BOUNDLESS: f64 = 100_000.0;
+const IMAGE_TYPES: [&str; 5] = ["image/gif", "image/jpeg", "image/png", "image/svg+xml", "image/webp"];
 
 /// What is found in the elements.
 #[derive(Default)]
@@ -213,9 +215,7 @@ impl Reader<'_> {
                 self.found.shaders.extend(shader);
             }
             name @ ("img" | "video") => {
-                let first_of_set =
-                    || get("srcset")?.split_ascii_whitespace().next().map(|url| url.trim_end_matches(','));
-                let url = if name == "img" { get("src").or_else(first_of_set) } else { get("poster") };
+                let url = if name == "img" { self.image_url(node) } else { get("poster") };
                 let picture = url.filter(|url| !url.trim().is_empty()).and_then(|url| self.assets.picture(base, url));
                 size = picture.as_ref().map(Picture::size);
                 self.found.pictures.extend(picture.map(|picture| (id, picture)));
@@ -237,10 +237,23 @@ impl Reader<'_> {
             name @ ("iframe" | "embed" | "object" | "audio" | "math" | "select" | "meter" | "progress") => {
                 self.assets.notes.add(format!("the content of `<{name}>`"));
             }
+            "caption" => self.assets.notes.add("`<caption>`"),
+            "ol" | "li" if kind == "i" => self.assets.notes.add("Roman numerals in lists"),
+            "input" | "textarea" => {
+                let is_empty = get("value").is_none_or(str::is_empty) && node.children.is_empty();
+                if is_empty && get("placeholder").is_some_and(|text| !text.trim().is_empty()) {
+                    self.assets.notes.add("`placeholder`");
+                }
+            }
             _ => {}
         }
 
-        if let Some(written) = get("style").map(String::from) {
+        let hints = hints::declarations(node);
+        let written = get("style").map(String::from);
+        if !hints.is_empty() {
+            set_attribute(document, id, &hints::marker(self.sheets.hints.insert_full(hints).0), "");
+        }
+        if let Some(written) = written {
             let text = Text { source: SourceText::new(&self.page.source.name, &written), base: base.clone() };
             set_attribute(document, id, "style", &self.sheets.attribute(&text, self.assets)?);
             let (lock, declarations) = (document.guard().clone(), &self.sheets.declarations);
@@ -263,6 +276,24 @@ impl Reader<'_> {
             );
         }
         Ok(())
+    }
+
+    /// What an `<img>` shows, which a `<source>` before it may say.
+    fn image_url<'a>(&mut self, image: &'a Node) -> Option<&'a str> {
+        let first_of_set = |node: &'a Node| {
+            attribute(node, "srcset")?.split_ascii_whitespace().next().map(|url| url.trim_end_matches(','))
+        };
+        let picture = image.parent.map(|parent| image.with(parent)).filter(|parent| tag(parent) == "picture");
+        let before = picture.into_iter().flat_map(|picture| &picture.children).map(|&child| image.with(child));
+        for source in before.take_while(|node| tag(node) != "img").filter(|node| tag(node) == "source") {
+            let is_read = attribute(source, "type").is_none_or(|kind| IMAGE_TYPES.contains(&kind.trim()));
+            if attribute(source, "media").is_some() {
+                self.assets.notes.add("`<source media>`");
+            } else if let Some(url) = first_of_set(source).filter(|_| is_read) {
+                return Some(url);
+            }
+        }
+        attribute(image, "src").or_else(|| first_of_set(image))
     }
 
     /// Adds a `<style>`, as a part of the page's text if it is found there, so that messages have the page's lines.

@@ -8,17 +8,22 @@ mod drawing;
 mod fonts;
 mod frame;
 mod gradient;
+mod hints;
 mod markup;
+mod media;
 mod motion;
 mod order;
 mod paint;
 mod pieces;
 mod pose;
 mod probe;
+mod selection;
 mod sheets;
 mod spacers;
 mod stamp;
 mod styling;
+mod tables;
+mod tabs;
 mod text;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -45,8 +50,8 @@ use self::sheets::{Sheets, Text};
 use self::stamp::Stamp;
 use super::assets::Assets;
 use super::display::{EVERYWHERE, Item, Look};
+use super::encoding;
 use super::links::Base;
-use super::{depth, encoding};
 use crate::{Error, Input, View};
 
 /// No URL is ever resolved against it.
@@ -57,8 +62,8 @@ type Style = style::servo_arc::Arc<ComputedValues>;
 /// A page as it is laid out and painted.
 pub struct Display {
     pub items: Vec<Item>,
-    /// What is shown of it.
-    pub region: Rect,
+    /// That of the one element that is shown.
+    selected: Option<Pose>,
     /// The animated declarations that it was made with.
     declarations: String,
     poses: Vec<Pose>,
@@ -86,6 +91,8 @@ pub struct Page {
     animated: NodeId,
     /// The font families that are asked for, in lower case.
     families: HashSet<String>,
+    /// Each `@font-face` rule after its family in lower case, for inline SVGs.
+    face_rules: Vec<(String, String)>,
     shown: Option<Arc<Display>>,
     pub assets: Assets,
     /// How often it has been laid out.
@@ -142,8 +149,8 @@ impl Page {
         if found.is_quirky {
             document.add_user_agent_stylesheet(UserAgentStylesheet::parse(include_str!("quirks.css")));
         }
-        let Sheets { css, keyframes, faces, declarations, .. } = sheets;
-        let (holder, animated) = (sheet_holder(&mut document), sheet_holder(&mut document));
+        let Sheets { css, keyframes, faces, face_rules, hints, declarations, .. } = sheets;
+        let [holder, borders, animated] = std::array::from_fn(|_| sheet_holder(&mut document));
         let mut page = Self {
             stamp: Stamp::new(&mut document),
             document,
@@ -157,11 +164,12 @@ impl Page {
             selected: None,
             animated,
             families: HashSet::new(),
+            face_rules,
             shown: None,
             assets,
             layouts: 0,
         };
-        page.set_sheet(holder, &css, Origin::Author);
+        page.set_sheet(holder, &(hints::sheet(hints.iter()) + &css), Origin::Author);
         page.selected = view.select.as_deref().map(|selector| page.find(selector)).transpose()?;
         let hovered = view.hover.as_deref().map(|selector| page.find(selector)).transpose()?;
 
@@ -177,6 +185,8 @@ impl Page {
             page.find_transitions(&at_rest, &styles);
         }
         page.find_animations(&styles, &keyframes);
+        let root = page.document.root_element().id;
+        tabs::expand(&mut page.document, root, &mut 0);
         page.mark(&styles);
         for (face, base) in faces.iter().filter(|(face, _)| page.families.contains(&face.family.to_lowercase())) {
             face.load(|url| base.read(url), &mut page.assets.notes)
@@ -184,6 +194,7 @@ impl Page {
                 .for_each(|face| fonts::add(&mut page.document, face));
         }
         page.document.resolve(0.0);
+        page.collapse_borders(borders);
         page.box_positioned_inlines();
         page.add_spacers();
         Ok(page)
@@ -198,7 +209,17 @@ impl Page {
                 drawing::text(self, *self.found.ids.get(own.file.text.strip_prefix('#')?)?, None),
             ))
         });
-        self.assets.filters.texts.clone().into_iter().chain(self.found.shaders.iter().cloned()).chain(filters).collect()
+        self.assets.filters.texts.clone().into_iter().chain(self.shaders()).chain(filters).collect()
+    }
+
+    /// Its shaders. Those in use follow enough empty lines that their messages have the page's numbers.
+    fn shaders(&self) -> impl Iterator<Item = (String, String)> {
+        let (used, page) = (self.assets.filters.urls(), std::cell::OnceCell::new());
+        self.found.shaders.iter().map(move |(name, text)| {
+            let page = || page.get_or_init(|| encoding::decode(&self.base.input.bytes).replace("\r\n", "\n"));
+            let before = used.contains(name).then(page).and_then(|page| page.split_once(text.as_str()));
+            (name.clone(), "\n".repeat(before.map_or(0, |(before, _)| before.matches('\n').count())) + text)
+        })
     }
 
     /// When the last of its motions has shown everything, in seconds.
@@ -256,24 +277,15 @@ impl Page {
             self.assets.notes.add("the characters that no font has");
         }
 
-        let (mut region, selected) = (self.viewport, self.selected.filter(|&id| id != root));
+        let selected = self.selected.filter(|&id| id != root);
         let mut walk = Walk { page: self, boxes, poses: Vec::new(), canvas: canvas.filter(|_| selected.is_none()) };
-        let mut skipped = 0;
+        let (mut skipped, mut pose) = (0, None);
         if let Some(id) = selected {
             let element = walk.element(id, &Default::default()).ok_or("the selected element is not displayed")?;
-            let (rect, style) = (walk.rect(&element), element.style.clone());
-            let pose = Pose {
-                style,
-                rect,
-                perspective: element.placed.as_ref().map(|_| Default::default()),
-                filters: Default::default(),
-                tracks: Vec::new(),
-            };
-            let projection = depth::flatten(pose.matrix(0.0));
-            region = depth::bounds(&depth::project(&depth::seen_part(rect, projection, EVERYWHERE), projection));
+            pose = Some(walk.pose(&element, &Default::default()));
             skipped = element.clips.len();
         }
         let items = pieces::items(walk.root(selected.unwrap_or(root)), skipped);
-        Ok(Display { items, region, declarations, poses: walk.poses })
+        Ok(Display { items, selected: pose, declarations, poses: walk.poses })
     }
 }

@@ -209,11 +209,11 @@ impl Track {
     }
 
     /// Times that between them show about all that it does.
-    pub fn samples(&self) -> impl Iterator<Item = f64> {
-        const EVEN: u32 = 12;
-        self.motions.iter().flat_map(|Motion { timing, stops }| {
-            let shares =
-                (0..=EVEN).map(|step| f64::from(step) / f64::from(EVEN)).chain(stops.iter().map(|stop| stop.offset));
+    pub fn samples(&self, steps: u32) -> impl Iterator<Item = f64> {
+        self.motions.iter().flat_map(move |Motion { timing, stops }| {
+            let shares = (0..=steps)
+                .map(move |step| f64::from(step) / f64::from(steps))
+                .chain(stops.iter().map(|stop| stop.offset));
             shares.map(|share| timing.delay + timing.duration * share.min(0.9999))
         })
     }

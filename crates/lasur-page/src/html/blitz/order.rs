@@ -6,6 +6,7 @@ use kurbo::Rect;
 use lasur_css::{Blend, CompositeOperator};
 use style::computed_values::{backface_visibility, isolation, position::T as Position, transform_style, visibility};
 use style::properties::ComputedValues;
+use style::values::computed::basic_shape::ClipPath;
 use style::values::computed::{Contain, Float, Inset, LengthOrAuto, Perspective, Rotate, Scale, Translate};
 use style::values::generics::ClipRectOrAuto;
 use style::values::specified::box_::{DisplayInside, DisplayOutside, WillChangeBits};
@@ -99,7 +100,7 @@ fn is_isolated(style: &ComputedValues) -> bool {
     style.get_effects().opacity < 1.0
         || style.get_effects().mix_blend_mode != style::computed_values::mix_blend_mode::T::Normal
         || style.get_box().isolation == isolation::T::Isolate
-        || !matches!(style.get_svg().clip_path, style::values::computed::basic_shape::ClipPath::None)
+        || !matches!(style.get_svg().clip_path, ClipPath::None)
         || background::has_images(&style.get_svg().mask_image.0)
 }
 
@@ -219,26 +220,21 @@ impl Walk<'_> {
         children.into_iter().for_each(|child| self.visit(child, inner, flow, stack));
     }
 
+    pub fn pose(&mut self, element: &Element, parent: &Parent) -> Pose {
+        let tracks = self.page.tracks.get(&key(self.node(element.id))).into_iter().flatten();
+        Pose {
+            tracks: tracks.filter(|track| !track.restyles).cloned().collect(),
+            style: element.style.clone(),
+            rect: self.rect(element),
+            perspective: element.placed.as_ref().map(|_| parent.perspective),
+            filters: [0, 1].map(|which| self.page.filter(&element.style, which)),
+        }
+    }
+
     /// A stacking context, under its effects.
     fn context(&mut self, element: &Element, parent: &Parent) -> Vec<Piece> {
         let Element { id, style, placed, clips } = element;
-        let tracks = self
-            .page
-            .tracks
-            .get(&key(self.node(*id)))
-            .into_iter()
-            .flatten()
-            .filter(|track| !track.restyles)
-            .cloned()
-            .collect();
-        let (rect, filters) = (self.rect(element), [0, 1].map(|which| self.page.filter(style, which)));
-        let pose = Pose {
-            style: style.clone(),
-            rect,
-            perspective: placed.as_ref().map(|_| parent.perspective),
-            filters,
-            tracks,
-        };
+        let pose = self.pose(element, parent);
         let keeps_depth = style.get_box().transform_style == transform_style::T::Preserve3d
             && placed.is_some()
             && !is_isolated(style)
@@ -306,11 +302,16 @@ impl Walk<'_> {
             );
             cuts.push(Shape::Rect(clip + rect.origin().to_vec2()));
         }
-        if !matches!(style.get_svg().clip_path, style::values::computed::basic_shape::ClipPath::None) {
-            match self.page.stamp.clip_path(&mut self.page.document, style, edges) {
-                Some(shape) => cuts.push(shape),
-                None => self.page.assets.notes.add("`clip-path: url()`"),
-            }
+        match style.get_svg().clip_path {
+            ClipPath::None => {}
+            ClipPath::Url(_) => self.page.assets.notes.add("`clip-path: url()`"),
+            // Blitz gives nothing for a shape that is empty.
+            _ => cuts.push(
+                self.page
+                    .stamp
+                    .clip_path(&mut self.page.document, style, edges)
+                    .unwrap_or(Shape::Rect(rect.with_size((0.0, 0.0)))),
+            ),
         }
         let moving = (!pose.tracks.is_empty()).then(|| Moving {
             index: self.poses.len(),

@@ -113,11 +113,14 @@ impl Walk<'_> {
         if !is_visible(style) {
             return;
         }
-        if let Some(content) =
+        if let Some(mut content) =
             placed.as_ref().map(|placed| placed.frame.content).filter(|content| !content.rect.is_zero_area())
         {
             let picture = if tag(self.node(*id)) == "svg" {
                 let text = drawing::text(self.page, *id, Some(content.rect.size()));
+                let margin = drawing::margin(style);
+                let text = drawing::with_margin(text, content.rect.size(), margin);
+                content.rect = content.rect.inflate(margin, margin);
                 self.page.assets.drawing(&self.page.base, text)
             } else {
                 self.page.found.pictures.get(id).cloned()

@@ -136,7 +136,7 @@ impl Pose {
 /// The most that the last of some poses is ever enlarged by at its centre, when each lies in the space of the one before.
 pub fn zoom(poses: &[Pose]) -> f64 {
     let rect = poses.last().map(|pose| pose.rect).unwrap_or_default();
-    let times: Vec<_> = poses.iter().flat_map(Pose::transforms).flat_map(Track::samples).collect();
+    let times: Vec<_> = poses.iter().flat_map(Pose::transforms).flat_map(|track| track.samples(12)).collect();
     let at = |time: f64| {
         let matrix: DMat4 = poses.iter().map(|pose| pose.matrix(time)).product();
         let stretch = |point: DVec2| project::stretch(depth::flatten(matrix), point);

@@ -7,10 +7,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use cssparser::Token;
+use indexmap::IndexSet;
 use lasur_css::Entry;
 use lasur_diagnostic::{Diagnostics, SourceText};
 
 use super::declarations::{self, Declarations};
+use super::media;
 use super::motion::{Keyframe, Keyframes, Part, Property};
 use crate::Error;
 use crate::fonts::Face;
@@ -35,6 +37,10 @@ pub struct Sheets {
     pub css: String,
     pub keyframes: Vec<Keyframes>,
     pub faces: Vec<(Face, Base)>,
+    /// Their rules, each after its family in lower case, with URLs from the page's folder.
+    pub face_rules: Vec<(String, String)>,
+    /// The bodies of the rules that attributes stand for.
+    pub hints: IndexSet<String>,
     pub declarations: Declarations,
     /// The files that are being read.
     open: Vec<Arc<SourceText>>,
@@ -46,7 +52,7 @@ pub struct Sheets {
 impl Sheets {
     /// Adds some bytes of a text, which apply under a media query.
     pub fn add(&mut self, text: &Text, bytes: Range<usize>, media: &str, assets: &mut Assets) -> Result<(), Error> {
-        let Some(media) = tokens::replace(media, &mut |_, _| None) else { return Ok(()) };
+        let Some(media) = media::rewrite(media) else { return Ok(()) };
         _ = write!(self.css, "@media {media}{{");
         self.entries(&outline(text, bytes)?, text, assets)?;
         self.css.push('}');
@@ -105,13 +111,15 @@ impl Sheets {
                     match &*name {
                         "filter" => assets.filters.define(&text.source, whole.clone(), &text.base, &mut assets.notes),
                         "keyframes" => self.keyframes(rest, entries, text, assets),
-                        "font-face" => self
-                            .faces
-                            .extend(Face::new(&text.source.text, entries).map(|face| (face, text.base.clone()))),
+                        "font-face" => self.face(whole.clone(), entries, text),
                         "property" => _ = write!(self.css, "{}", tidy(&text.source.text[whole.clone()])),
                         "page" | "font-feature-values" | "viewport" => {}
                         "" | "media" | "layer" | "supports" => {
-                            let prelude = if name == "supports" { self.supports(prelude) } else { tidy(prelude) };
+                            let prelude = match &*name {
+                                "supports" => self.supports(prelude),
+                                "media" => media::rewrite(prelude).unwrap_or_default(),
+                                _ => tidy(prelude),
+                            };
                             let lacking = ["first-letter", "first-line", "marker"]
                                 .into_iter()
                                 .filter(|part| prelude.contains(&format!(":{part}")));
@@ -128,6 +136,15 @@ impl Sheets {
             }
         }
         Ok(())
+    }
+
+    fn face(&mut self, whole: Range<usize>, entries: &[Entry], text: &Text) {
+        let Some(face) = Face::new(&text.source.text, entries) else { return };
+        let rule = tokens::replace(&text.source.text[whole], &mut |token, _| {
+            if let Token::UnquotedUrl(url) = token { Some(tokens::url(&text.base.join(url))) } else { None }
+        });
+        self.face_rules.extend(rule.map(|rule| (face.family.to_lowercase(), rule)));
+        self.faces.push((face, text.base.clone()));
     }
 
     fn import(&mut self, rest: &str, text: &Text, assets: &mut Assets) -> Result<(), Error> {
@@ -175,6 +192,9 @@ impl Sheets {
             for entry in entries {
                 let Entry::Declaration { name, value, important: false } = entry else { continue };
                 let mut rewritten = self.declarations.rewrite(name, value.clone(), text, assets);
+                if name == "display" && text.source.text[value.clone()].eq_ignore_ascii_case("none") {
+                    rewritten = self.declarations.ignore("`display: none` in `@keyframes`".into());
+                }
                 rewritten.retain(|(name, _)| {
                     let (has_easing, has_composition) =
                         (name.ends_with("animation-timing-function"), name == "animation-composition");

@@ -71,10 +71,15 @@ impl Page {
             self.document.get_node_mut(id).expect("it is in the document").children.push(spacer);
         }
         if !(self.spacers.is_empty() && empty.is_empty()) {
-            self.document.set_incremental_layout(false);
-            self.document.resolve(0.0);
-            self.document.set_incremental_layout(true);
+            self.rebuild();
         }
+    }
+
+    /// Makes all boxes anew, and lays them out.
+    pub(super) fn rebuild(&mut self) {
+        self.document.set_incremental_layout(false);
+        self.document.resolve(0.0);
+        self.document.set_incremental_layout(true);
     }
 
     fn spacer(&mut self, parent: NodeId, width: f64, position: Position) -> NodeId {

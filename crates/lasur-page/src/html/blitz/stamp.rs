@@ -15,9 +15,11 @@ use peniko::Fill;
 use skrifa::MetadataProvider;
 use style::properties::ComputedValues;
 use style::properties::style_structs::Font;
+use style::values::computed::basic_shape::{BasicShape, ClipPath};
 use style::values::computed::{BorderStyle, Overflow};
 
 use super::Style;
+use super::frame::{Rounded, radii};
 use crate::html::display::{EVERYWHERE, Glyphs, Kind, Mark, Nest, Shape};
 
 /// Blitz makes every dot of a border, seen or not, so a longer one is drawn solid.
@@ -171,6 +173,13 @@ impl Stamp {
         };
         let is_even_odd = style_traits::ToCss::to_css_string(&style.get_svg().clip_path).contains("evenodd");
         let path = Affine::translate(edges.rect.origin().to_vec2()) * clip.transform * clip.clip;
+        if let ClipPath::Shape(shape, _) = &style.get_svg().clip_path
+            && let BasicShape::Rect(inset) = &**shape
+        {
+            let corners = &inset.round;
+            let corners = [&corners.top_left, &corners.top_right, &corners.bottom_right, &corners.bottom_left];
+            return Some(Rounded::new(path.bounding_box(), radii(corners, edges.rect)).shape());
+        }
         Some(Shape::Path(path.into(), if is_even_odd { Fill::EvenOdd } else { Fill::NonZero }))
     }
 }

@@ -1,6 +1,7 @@
 //! HTML pages. How they look beside a browser is tested in `bench/test_pages.py`.
 
 mod files;
+mod layout;
 mod limits;
 mod motion;
 mod shaders;

@@ -119,3 +119,24 @@ fn a_shader_in_an_inline_svg_outlasts_changes_to_the_rest_of_it() {
         out vec4 colour; void main() { colour = vec4(0, 0, 1, 1); }</script>";
     assert_eq!(render(at(".5s", job(page(markup)))).pixel(9, 9), BLUE);
 }
+
+#[test]
+fn an_svg_filter_that_cannot_be_read_is_skipped_with_a_warning() {
+    for file in ["gone.svg", "empty.svg", "https://example.invalid/f.svg"] {
+        let markup = format!("<div style='background: red; filter: url({file}#a)'>");
+        let job = job(page_with(&markup, &[("empty.svg", "<svg xmlns='http://www.w3.org/2000/svg'/>")]));
+        assert_eq!(pixel(job.clone()), RED);
+        assert!(warnings(job)[0].starts_with(&format!("`page.html` is drawn without: `{file}` (")), "{file}");
+    }
+}
+
+#[test]
+fn a_mistake_in_a_script_is_at_the_pages_line() {
+    let markup = "\n<div style='filter: custom(url(#s))'></div>\n<script id=s type=x-shader/x-fragment>\nvoid main() {\ngl_FragColor = foo; }</script>";
+    for markup in [markup.into(), markup.replace('\n', "\r\n")] {
+        let place = refusal(job(page(&markup))).diagnostics()[0].location.clone().unwrap();
+        assert_eq!((place.file(), place.line(), place.text()), ("page.html#s", 5, "foo"));
+    }
+    let error = refusal(job(page("<div style='filter: custom(url(#gone))'>")));
+    assert!(format!("{:?}", error.diagnostics()[0]).contains("a shader in a page is a `<script"));
+}

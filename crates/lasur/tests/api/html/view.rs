@@ -86,3 +86,20 @@ fn a_table_with_collapsed_borders_has_only_lines() {
 fn a_character_that_no_font_has_is_named_in_the_warning() {
     assert_eq!(warnings(job(page("a\u{10fffd}"))), ["`page.html` is drawn without: the characters that no font has"]);
 }
+
+#[test]
+fn a_selected_element_is_held_wherever_it_moves() {
+    for (from, to, sides, area) in [
+        ("transform: translateY(40px)", "transform: none", [20, 60], 400),
+        ("transform: scale(0)", "transform: scale(1)", [20, 20], 400),
+        ("width: 0", "width: 50px", [50, 20], 1000),
+    ] {
+        let markup = format!(
+            "<style>@keyframes a {{ to {{ {to} }} }} div {{ {from}; background: red; animation: a 1s forwards }}</style><div>"
+        );
+        let image = render(at("2s", job(page(&markup).select("div"))));
+        assert_eq!((image.size().sides(), count(&image, |pixel| pixel == RED)), (sides, area), "{from}");
+    }
+    let markup = "<style>div { background: red; transition: 1s } div:hover { scale: 2 }</style><div>";
+    assert_eq!(render(at("0s", job(page(markup).select("div").hover("div")))).size().sides(), [40, 40]);
+}
