@@ -77,7 +77,7 @@ def main() -> None:
         shapes = [("1920x1080", 47, 48000), ("1280x720", 53, 44100), ("1080x1920", 49, 32000)]
         for index, shape in enumerate(shapes):
             make_clip(f"{index}.mp4", *shape)
-        for count in (3, 200):
+        for count in (3, 10, 200):
             run(f"a join of {count} clips", ["join", *(f"{index % 3}.mp4" for index in range(count))], "out.mp4")
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shutil
 import subprocess
 import tempfile
 import time
@@ -72,19 +73,20 @@ def main() -> None:
                 args.tries,
             )
 
-        for footage, name in zip(FOOTAGE, ["a.mp4", "b.mp4"], strict=True):
-            make_clip(footage, half, name)
-        for ours, theirs_name in TRANSITIONS.items():
-            join = ["join", "a.mp4", "b.mp4", "--transition", ours]
-            if args.only in (None, "join"):
-                theirs = xfade(theirs_name, 1, half - 1)
-                theirs[-1] += ";[0:a][1:a]acrossfade=d=1"
-                own = [*join, "--overlap", "1", *OUR_SETTINGS, "-o", "out.mp4"]
-                race(f"join with {ours}", [*theirs, *THEIR_SETTINGS, "out.mp4"], own, args.tries)
-            if args.only in (None, "overlap"):
-                theirs = [*xfade(theirs_name, half, 0), "-an", "-pix_fmt", "yuv420p", "-f", "yuv4mpegpipe", "-"]
-                own = [*join, "--overlap", str(half), "--format", "y4m", "-o", "-"]
-                race(f"{ours} alone, not encoded", theirs, own, args.tries)
+        for footage in FOOTAGE if args.only != "chain" else []:
+            make_clip(footage, half, "a.mp4")
+            shutil.copy("a.mp4", "b.mp4")
+            for ours, theirs_name in TRANSITIONS.items():
+                join = ["join", "a.mp4", "b.mp4", "--transition", ours]
+                if args.only in (None, "join"):
+                    theirs = xfade(theirs_name, 1, half - 1)
+                    theirs[-1] += ";[0:a][1:a]acrossfade=d=1"
+                    own = [*join, "--overlap", "1", *OUR_SETTINGS, "-o", "out.mp4"]
+                    race(f"join, {ours}, {footage}", [*theirs, *THEIR_SETTINGS, "out.mp4"], own, args.tries)
+                if args.only in (None, "overlap"):
+                    theirs = [*xfade(theirs_name, half, 0), "-an", "-pix_fmt", "yuv420p", "-f", "yuv4mpegpipe", "-"]
+                    own = [*join, "--overlap", str(half), "--format", "y4m", "-o", "-"]
+                    race(f"overlap, {ours}, {footage}", theirs, own, args.tries)
 
 
 if __name__ == "__main__":

@@ -39,7 +39,7 @@ impl Saving {
         let options = LoadOptions { dialect: None, assume_page: None, ..common.loading.options(false)? };
         let overlays = common.overlay.iter().map(|path| Source::open(path, &options).map(Layer::overlay));
         let watch = Watch::new(&output);
-        let render = renderer.prepare(Job {
+        let job = Job {
             scale: common.scale.map(Scale::Factor).or(common.css_width.map(Scale::CssWidth)).unwrap_or_default(),
             size: common.size.unwrap_or_default(),
             fit: common.fit.unwrap_or(job.fit),
@@ -50,10 +50,12 @@ impl Saving {
             blend: common.blend.unwrap_or_default(),
             monitor: watch.monitor(),
             ..job
+        };
+        let ([x, y], saved) = watch.during(|| {
+            let render = renderer.prepare(job)?;
+            show(&[render.warnings(), output.warnings()].concat());
+            Ok((render.source_position(), render.save(output)?))
         })?;
-        show(&[render.warnings(), output.warnings()].concat());
-        let [x, y] = render.source_position();
-        let saved = watch.during(|| render.save(output))?;
         show(&saved.warnings);
         if common.verbose {
             tell(format!(
@@ -99,12 +101,17 @@ fn open_output(common: &Common) -> Result<Output<'static>, Failure> {
     Ok(Output::handle(unbuffered_stdout().map_err(Failure::writing)?, &options)?)
 }
 
-/// No option of ffmpeg's has a space in its name, so what follows one is its value.
+/// Options and their values. No option of ffmpeg's has a space in its name, but a value may.
 fn words(given: &str) -> Vec<&str> {
-    given
-        .split_once(' ')
-        .filter(|_| given.starts_with('-'))
-        .map_or(vec![given], |(name, value)| vec![name, value.trim_start()])
+    let is_option = |text: &str| text.strip_prefix('-').is_some_and(|name| name.starts_with(char::is_alphabetic));
+    let Some((name, rest)) = given.split_once(' ').filter(|_| is_option(given)) else { return vec![given] };
+    let rest = rest.trim_start();
+    let next = rest
+        .match_indices('-')
+        .map(|(at, _)| at)
+        .find(|&at| (at == 0 || rest[..at].ends_with(' ')) && is_option(&rest[at..]));
+    let (value, others) = rest.split_at(next.unwrap_or(rest.len()));
+    [name, value.trim_end()].into_iter().chain(words(others)).filter(|word| !word.is_empty()).collect()
 }
 
 /// `Stdout` would search every frame for line breaks.

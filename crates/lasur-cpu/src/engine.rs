@@ -93,7 +93,7 @@ impl Engine {
     /// The same into a video's frame. Where an odd side of that has been made even, the edge repeats.
     ///
     /// # Panics
-    /// If `output` has another size or format than the plan makes, or the plan's region starts at an odd pixel.
+    /// If `output` has another size or format than the plan makes.
     pub fn run_yuv(
         &self,
         plan: Plan,
@@ -103,7 +103,7 @@ impl Engine {
     ) -> Result<(), Error> {
         let (own, padded) = (plan.passes.last().expect("a plan has a pass").size.sides(), output.size().sides());
         let fits = |axis: usize| [own[axis], own[axis].next_multiple_of(2)].contains(&padded[axis]);
-        assert!(plan.surplus == [0; 2] && fits(0) && fits(1), "the output fits the plan");
+        assert!(fits(0) && fits(1), "the output fits the plan");
         self.paint(plan, Canvas::Yuv(output), layers, control)
     }
 

@@ -28,9 +28,10 @@ pub(crate) fn copy_plane(frame: &Yuv, origin: [i32; 2], word: usize, place: [usi
 fn join<S: Pod + Into<u32>>(frame: &Yuv, first: usize, [x, y]: [usize; 2], line: &mut [u32]) {
     let (format, size, bits) = (frame.format(), frame.size(), 8 * size_of::<S>());
     let [across, down] = format.chroma.steps();
+    let bytes = frame.bytes();
     let row = |plane: usize, x: usize, y: usize| {
         let width = format.plane_sides(size, plane)[0];
-        &cast_slice::<_, S>(&frame.bytes()[format.plane_bytes(size, plane)])[y * width..][x..width]
+        &cast_slice::<_, S>(&bytes[format.plane_bytes(size, plane)])[y * width..][x..width]
     };
     let holds = |plane: usize| (first..first + 32 / bits).contains(&plane);
     let place = |sample: S, plane: usize| if holds(plane) { sample.into() << (bits * (plane - first)) } else { 0 };

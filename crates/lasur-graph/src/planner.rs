@@ -18,9 +18,11 @@ impl Graph {
         // Quads start where a pass does, and must not move with the region that is asked for.
         let has_quads =
             self.entries.iter().any(|entry| matches!(&entry.operation, Operation::Draw(draw) if draw.has_quads()));
-        let computed = if has_quads { region.with_even_start() } else { region };
+        // A video's frame has no room for more than the region, and its chroma starts with that too.
+        let packing = packing.into();
+        let computed = if has_quads && matches!(packing, Packing::Rgba(_)) { region.with_even_start() } else { region };
         let mut planner = Planner::new(self, self.kept_regions().chain([(output, computed)]))?;
-        let work = planner.fuse(output, computed, Encoding::Output(packing.into()));
+        let work = planner.fuse(output, computed, Encoding::Output(packing));
         planner.passes.push(Pass { work, size: computed.size()?, layer: None });
         Ok(planner.finish(offset_from(computed, region.start).map(i32::cast_unsigned)))
     }

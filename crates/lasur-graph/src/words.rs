@@ -23,12 +23,19 @@ enum Memory {
 impl Words {
     /// So many zeros.
     pub fn zeroed(length: usize) -> Self {
+        if length >= 1 << 20 { Self::apart(length) } else { Self(Memory::Heap(vec![0; length])) }
+    }
+
+    /// The same, outside the heap, which would hold on to what threads that have ended once took.
+    pub(crate) fn apart(length: usize) -> Self {
         #[cfg(target_os = "linux")]
-        if length >= 1 << 20
-            && let Ok(pages) = memmap2::MmapMut::map_anon((4 * length).next_multiple_of(HUGE_PAGE))
-        {
+        if let Ok(pages) = memmap2::MmapMut::map_anon((4 * length).next_multiple_of(HUGE_PAGE)) {
             // It is only advice, which a kernel without huge pages refuses.
-            pages.advise(memmap2::Advice::HugePage).ok();
+            _ = pages.advise(if 4 * length >= HUGE_PAGE {
+                memmap2::Advice::HugePage
+            } else {
+                memmap2::Advice::NoHugePage
+            });
             return Self(Memory::Mapped(pages, length));
         }
         Self(Memory::Heap(vec![0; length]))

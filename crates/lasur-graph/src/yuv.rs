@@ -93,13 +93,19 @@ impl YuvFormat {
     }
 
     /// The samples across and down in a plane: 0 is luma, 1 and 2 are chroma, and 3 is alpha.
+    #[inline]
     pub fn plane_sides(self, size: Size, plane: usize) -> [usize; 2] {
-        let steps = if matches!(plane, 1 | 2) { self.chroma.steps() } else { [1; 2] };
-        let exists = usize::from(plane < 3 || self.alpha);
-        [0, 1].map(|axis| (size.sides()[axis] as usize).div_ceil(steps[axis]) * exists)
+        let (width, height) = (size.width() as usize, size.height() as usize);
+        match (plane, self.chroma) {
+            (1 | 2, Chroma::Quarter) => [width.div_ceil(2), height.div_ceil(2)],
+            (1 | 2, Chroma::Half) => [width.div_ceil(2), height],
+            (3, _) if !self.alpha => [0; 2],
+            _ => [width, height],
+        }
     }
 
     /// Where a plane lies among a frame's bytes.
+    #[inline]
     pub fn plane_bytes(self, size: Size, plane: usize) -> Range<usize> {
         let length = |plane| self.plane_sides(size, plane).iter().product::<usize>() * self.depth().words();
         let start = (0..plane).map(length).sum();
@@ -123,7 +129,7 @@ pub struct Yuv {
 impl Yuv {
     /// A frame of zeros. Its memory is not touched until it is written.
     pub fn new(size: Size, format: YuvFormat) -> Self {
-        Self { size, format, words: Words::zeroed(format.bytes(size).div_ceil(4)) }
+        Self { size, format, words: Words::apart(format.bytes(size).div_ceil(4)) }
     }
 
     /// Its width and height, which may be odd.

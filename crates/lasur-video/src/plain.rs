@@ -3,7 +3,7 @@
 use std::io::{self, BufRead};
 
 use lasur_css::Fraction;
-use lasur_graph::{Size, YuvFormat, YuvMatrix};
+use lasur_graph::{Size, YuvFormat};
 
 use crate::error::{CUT_SHORT, Fault};
 use crate::orientation::Orientation;
@@ -12,8 +12,6 @@ use crate::probe::{Picture, Timing};
 use crate::time::parse_ratio;
 
 pub(crate) const Y4M_FRAME: &[u8] = b"FRAME\n";
-/// Y4M has no word for the matrix. This is ours, and short, since old ffmpeg reads 80 bytes of header.
-const BT709_TAG: &str = "XBT709";
 
 /// Where the frames lie.
 #[derive(Clone, Copy, Debug)]
@@ -102,7 +100,7 @@ pub(crate) fn describe_y4m(head: &[u8]) -> Result<(Picture, Plain), Fault> {
     let frame = match &mut picture.pixels {
         Pixels::Yuv(format) => {
             format.full_range = field("XCOLORRANGE=") == Some("FULL");
-            format.matrix = field(BT709_TAG).map_or(untagged_matrix(size.sides()), |_| YuvMatrix::Bt709);
+            format.matrix = untagged_matrix(size.sides());
             let quarters = 2 * size.width().div_ceil(4) as usize * size.height() as usize;
             if colour == "411" { size.pixels() + quarters } else { format.bytes(size) }
         }
@@ -114,6 +112,5 @@ pub(crate) fn describe_y4m(head: &[u8]) -> Result<(Picture, Plain), Fault> {
 pub(crate) fn y4m_header(size: Size, format: YuvFormat, fps: Fraction) -> String {
     let [width, height] = size.sides();
     let (above, below, sampling) = (fps.numer(), fps.denom(), sampling(format.chroma));
-    let matrix = if untagged_matrix(size.sides()) == format.matrix { String::new() } else { format!(" {BT709_TAG}") };
-    format!("YUV4MPEG2 W{width} H{height} F{above}:{below} Ip A1:1 C{sampling}jpeg XCOLORRANGE=LIMITED{matrix}\n")
+    format!("YUV4MPEG2 W{width} H{height} F{above}:{below} Ip A1:1 C{sampling}jpeg XCOLORRANGE=LIMITED\n")
 }

@@ -117,8 +117,8 @@ impl Process {
         const SIGNALLED: i32 = 255;
         match (status.code(), self.log.cause()) {
             (None, _) => format!("{} was killed ({status})", self.program),
+            (Some(SIGNALLED), _) => format!("{} was killed by a signal", self.program),
             (_, Some(cause)) => cause,
-            (Some(SIGNALLED), None) => format!("{} was killed by a signal", self.program),
             (_, None) => format!("{} failed ({status})", self.program),
         }
     }

@@ -37,6 +37,11 @@ impl Animation {
         self.times[self.times.len() - 1]
     }
 
+    /// Whether its first frame has transparency.
+    pub fn starts_translucent(&self) -> Result<bool, Error> {
+        Ok(!self.file.decode().map_err(|error| broken(&self.name, &error))?.is_opaque())
+    }
+
     /// It repeats as often as its file says, and rests before and after.
     fn frame_at(&self, time: Fraction) -> u32 {
         let time = bounded(time.max(Fraction::ZERO));

@@ -104,10 +104,6 @@ impl Chain {
         if let Start::Feed(feed) = self.start { Some(feed) } else { None }
     }
 
-    pub fn is_page(&self) -> bool {
-        matches!(self.start, Start::Page(_))
-    }
-
     /// Its vertex shaders.
     pub fn vertex_shaders(&self) -> impl Iterator<Item = &Drawing> {
         self.steps.stages.iter().filter_map(|stages| stages.vertex.as_ref())

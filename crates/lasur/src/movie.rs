@@ -4,16 +4,18 @@ use std::io::{self, Write};
 
 use lasur_css::{ColourKind, Fraction, Function};
 use lasur_diagnostic::Diagnostic;
-use lasur_graph::Rect;
 use lasur_video::{Clip, Codec, Container, Destination, Encoder, Encoding, Mix, Part, Sound};
 
 use crate::feed::{Feed, Playing};
 use crate::output::Target;
-use crate::reel::{Film, Projection};
+use crate::reel::{Film, Projection, Reel};
 use crate::render::{Backdrop, Paper};
 use crate::run::Run;
 use crate::staging::Staging;
 use crate::{Blend, Error, Render, Saved};
+
+/// How often the sound of a texture repeats at most.
+const MAX_ROUNDS: usize = 1 << 20;
 
 /// How a video is encoded. The defaults play in browsers and on phones.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -48,6 +50,8 @@ impl VideoOptions {
 pub(crate) enum Soundtrack {
     None,
     Of(Clip),
+    /// That of a video which starts again at its end.
+    Looped(Clip),
     Mix(Mix),
 }
 
@@ -55,6 +59,8 @@ impl Soundtrack {
     fn cut(&self, start: Fraction, duration: Option<Fraction>) -> Sound {
         match self {
             Self::None => Sound::None,
+            Self::Looped(clip) => looped(clip, start, duration)
+                .map_or_else(|| Sound::Of { clip: clip.clone(), start, duration }, Sound::Mix),
             Self::Of(clip) => Sound::Of { clip: clip.clone(), start, duration },
             Self::Mix(mix) => {
                 let parts = mix.parts.iter().map(|part| Part { at: part.at - start, ..part.clone() });
@@ -63,6 +69,25 @@ impl Soundtrack {
             }
         }
     }
+}
+
+/// A clip's sound over and over, if a stretch of time reaches past its end.
+fn looped(clip: &Clip, start: Fraction, duration: Option<Fraction>) -> Option<Mix> {
+    let (duration, length) = duration.zip(clip.info().length).filter(|_| clip.info().has_sound)?;
+    let none = Fraction::ZERO;
+    let part = |round| Part {
+        clip: clip.clone(),
+        start: none,
+        length,
+        at: length * round - start,
+        fade_in: none,
+        fade_out: none,
+    };
+    let rounds =
+        ((start / length).to_integer().max(0)..).take(MAX_ROUNDS).map(part).take_while(|part| part.at < duration);
+    // The last frame may reach a little past the end without showing the start again.
+    let is_past = clip.video().is_ok_and(|video| start + duration > length + video.rate.recip());
+    is_past.then(|| Mix { parts: rounds.collect(), music: None, length: duration })
 }
 
 /// Where a video goes, and how it is encoded.
@@ -90,9 +115,9 @@ impl Render {
         self.schedule.keep_steady_rate();
         let Projection { fps, threads, cancel } = self.projection();
         let (encoding, has_alpha) = (Encoding { threads, cancel, ..encoding.clone() }, self.needs_alpha(&encoding)?);
-        // Pixels that share their chroma then stay together, wherever a shadow has moved the corner to.
-        let region = Rect { start: self.region.start.map(|position| position & !1), ..self.region };
-        let (size, format) = (encoding.padded(region.size()?, has_alpha)?, encoding.format(has_alpha));
+        let size = encoding.padded(self.size, has_alpha)?;
+        let format = encoding.format(size, has_alpha);
+        let mut warnings = Vec::from_iter(self.page_on_black(format.alpha)?);
         let frames = self.frames();
         let duration = (frames.end < u32::MAX).then(|| Fraction::from(frames.len() as i128) / fps);
         let sound = self.sound.cut(self.schedule.time(frames.start.into()), duration);
@@ -112,16 +137,17 @@ impl Render {
                     Some(own) => own.clone(),
                     None => {
                         let mut buffer = encoder.buffer();
-                        run.paint_yuv(frame, region, &mut buffer)?;
+                        run.paint_yuv(frame, &mut buffer)?;
                         buffer.into()
                     }
                 };
                 encoder.write(painted).map_err(failed)?;
                 count += 1;
             }
+            warnings.extend(run.warning());
             Ok::<_, Error>(count)
         })?;
-        let mut warnings = Vec::from_iter(encoder.finish().map_err(failed)?.into_iter().map(Diagnostic::warning));
+        warnings.extend(encoder.finish().map_err(failed)?.into_iter().map(Diagnostic::warning));
         self.check_monitor()?;
         if size != self.size {
             warnings
@@ -133,17 +159,28 @@ impl Render {
         Ok(Saved { frames: count, size, warnings })
     }
 
+    /// A browser shows such a page on white, where its black text can be read.
+    fn page_on_black(&self, keeps_alpha: bool) -> Result<Option<Diagnostic>, Error> {
+        let is_bare = self.chain.page().is_some() && self.backdrop.is_none() && !keeps_alpha;
+        let warning = Diagnostic::warning("the page has no background, so it lies on black")
+            .with_hint("give it one, or `--background white`");
+        Ok((is_bare && !self.image()?.is_opaque()).then_some(warning))
+    }
+
     /// Whether the video should have an alpha plane. Only a source that has transparency itself changes the codec.
     fn needs_alpha(&self, encoding: &Encoding) -> Result<bool, Error> {
         let source = self.chain.feed().map(|feed| &self.feeds[feed]);
         let is_source_translucent = match source {
             Some(Feed::Still(still)) => !self.stills[*still].is_opaque(),
+            Some(Feed::Reel(Reel { film: Film::Animation(animation), .. })) => animation.starts_translucent()?,
             Some(Feed::Reel(reel)) => matches!(&reel.film, Film::Video(clip) if clip.video()?.has_alpha),
-            Some(Feed::Montage(montage)) => montage.has_translucent_video,
+            Some(Feed::Montage(montage)) => montage.has_translucent_part,
             None => false,
         };
         let is_codec_settled = encoding.codec.is_some() || encoding.container == Container::WebM;
-        Ok((is_source_translucent || is_codec_settled) && encoding.format(true).alpha && !self.stays_opaque()?)
+        Ok((is_source_translucent || is_codec_settled)
+            && encoding.format(self.size, true).alpha
+            && !self.stays_opaque()?)
     }
 
     /// Whether every frame is known to have no transparency.
@@ -163,7 +200,7 @@ impl Render {
             Function::Colour(function) => function.kind != ColourKind::Opacity,
             _ => matches!(function, Function::Gamma(_) | Function::Sharpen(_)),
         };
-        if self.chain.is_page() || !self.chain.timeline.functions().all(keeps_alpha) {
+        if self.chain.page().is_some() || !self.chain.timeline.functions().all(keeps_alpha) {
             return Ok(false);
         }
         let end = self.chain.draw(&mut sketch, false)?;

@@ -213,6 +213,16 @@ impl Picture {
         }
     }
 
+    /// The same at a size. A drawing is made for that, and so is sharp.
+    pub(crate) fn at_size(&self, size: Size, fit: Fit) -> Result<Arc<Image>, Error> {
+        let state = self.state().clone();
+        if let State::Drawing(page) = state {
+            page.image(size, fit).map(Arc::new)
+        } else {
+            Ok(fitted(&self.decode()?, size, fit))
+        }
+    }
+
     fn keep(&self, image: &Arc<Image>) {
         if let state @ (State::Encoded(_) | State::Foreign(_)) = &mut *self.state() {
             *state = State::Decoded(image.clone());

@@ -94,6 +94,7 @@ fn prepare_within(renderer: &Renderer, mut job: Job, region: Option<Rect>) -> Re
     warnings.retain(|warning| seen.insert(identity(warning)));
     let sound = match (chain.feed().map(|feed| &feeds[feed]), lead.as_ref().and_then(Lead::film).and_then(Film::clip)) {
         (Some(Feed::Montage(montage)), _) => Soundtrack::Mix(montage.mix()),
+        (_, Some(clip)) if matches!(lead, Some(Lead::Texture(_))) => Soundtrack::Looped(clip.clone()),
         (_, clip) => clip.cloned().map_or(Soundtrack::None, Soundtrack::Of),
     };
     renderer.pool.install(|| {

@@ -120,6 +120,7 @@ impl Render {
     pub fn image(&self) -> Result<Image, Error> {
         let first = self.frames().start;
         self.run(self.stills.clone(), first..first + 1, self.depth, Paper::Clear, |_, _| Ok::<_, Error>(()))
+            .map(|(image, _)| image)
     }
 
     /// Renders its frames in order into one image, and shows each to `visit` on one of the renderer's threads.
@@ -161,13 +162,13 @@ impl Render {
         if (is_poster || !output.holds_frames()) && !self.schedule.has_length && frames.len() > 1 {
             let count = if self.schedule.is_open { "the".into() } else { frames.len().to_string() };
             let warning = Diagnostic::warning(format!("only the first of {count} frames is written"))
-                .with_hint("choose one with `--time`, or write a video, GIF, APNG or WebP");
+                .with_hint("a video, GIF, APNG or WebP holds them all; with `render`, `--time` chooses one");
             warnings.extend((!self.schedule.has_start).then_some(warning));
             frames.end = frames.start + 1;
         }
         let (mut writer, mut count) = (output.open(self.size, frames.clone(), self.schedule.plays)?, 0);
         let (stills, depth) = (std::mem::take(&mut self.stills), self.depth.min(format.max_depth()));
-        self.run(
+        let (_, held) = self.run(
             stills,
             frames,
             depth,
@@ -177,6 +178,7 @@ impl Render {
                 writer.write(index, image, self.schedule.delay(index))
             },
         )?;
+        warnings.extend(held);
         self.check_monitor()?;
         writer.finish().map(|()| Saved { frames: count, size: self.size, warnings })
     }
@@ -194,7 +196,7 @@ impl Render {
         Projection { fps, threads, cancel: lasur_video::Cancel::new(move || cancel.is_cancelled()) }
     }
 
-    /// Renders frames into one image, and gives that.
+    /// Renders frames into one image, and gives that with any warning.
     fn run<E: From<Error> + Send>(
         &self,
         stills: Vec<Arc<Image>>,
@@ -202,7 +204,7 @@ impl Render {
         depth: Depth,
         paper: Paper,
         mut visit: impl FnMut(u32, &Image) -> Result<(), E> + Send,
-    ) -> Result<Image, E> {
+    ) -> Result<(Image, Option<Diagnostic>), E> {
         self.renderer.pool.install(|| {
             let (mut run, mut image) = (Run::new(self, stills, frames)?, Image::new(self.size, depth));
             while let Some(frame) = run.compose(paper)? {
@@ -210,7 +212,7 @@ impl Render {
                 run.paint_image(frame, &mut image)?;
                 visit(index, &image)?;
             }
-            Ok(image)
+            Ok((image, run.warning()))
         })
     }
 

@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use lasur_cpu::{Cancel, Control, Layers};
-use lasur_graph::{Graph, Image, Node, Packing, Rect, Yuv};
+use lasur_diagnostic::Diagnostic;
+use lasur_graph::{Graph, Image, Node, Packing, Yuv};
 
 use crate::feed::Playing;
 use crate::render::Paper;
@@ -64,19 +65,20 @@ impl<'a> Run<'a> {
         }
     }
 
+    /// What the frames so far may not have been meant to show.
+    pub fn warning(&self) -> Option<Diagnostic> {
+        let is_held = self.playing.has_run_dry() && !self.render.schedule.is_open;
+        is_held.then(|| Diagnostic::warning("the pipe ended early, and its last frame is held"))
+    }
+
     pub fn paint_image(&mut self, Composed { graph, end, .. }: Composed, image: &mut Image) -> Result<(), Error> {
         let plan = graph.plan(end, self.render.region, image.depth())?;
         drop(graph);
         self.paint(|engine, layers, control| engine.run(plan, image, layers, control))
     }
 
-    pub fn paint_yuv(
-        &mut self,
-        Composed { graph, end, .. }: Composed,
-        region: Rect,
-        frame: &mut Yuv,
-    ) -> Result<(), Error> {
-        let plan = graph.plan(end, region, Packing::Yuv(frame.format()))?;
+    pub fn paint_yuv(&mut self, Composed { graph, end, .. }: Composed, frame: &mut Yuv) -> Result<(), Error> {
+        let plan = graph.plan(end, self.render.region, Packing::Yuv(frame.format()))?;
         drop(graph);
         self.paint(|engine, layers, control| engine.run_yuv(plan, frame, layers, control))
     }

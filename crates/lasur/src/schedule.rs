@@ -91,6 +91,7 @@ impl Schedule {
         }
 
         let transition = given.or(own_length).unwrap_or(Fraction::ONE);
+        let has_transition = filters.iter().any(|filter| filter.transition.is_some());
         let length = |filter: &Filter| filter.transition.as_ref().map(|_| transition).or(filter.timeline.duration());
         // An animation goes round once from wherever it starts. A video plays to its end.
         let rest = own_length.map(|length| if is_footage && start < length { length - start } else { length });
@@ -119,6 +120,15 @@ impl Schedule {
 
         let overrun = source_end.filter(|&end| start + Fraction::from(i128::from(count) - 2) / fps >= end);
         let overrun = overrun.map(|end| format!("the video ends at {}, and its last frame is held", seconds(end)));
+        let moves = match (has_transition && count > 1, is_open) {
+            (false, _) => None,
+            (_, true) => {
+                Some("a pipe does not tell its length, so the transition lasts 1 s; `--duration` sets it".into())
+            }
+            _ => (start >= transition).then(|| {
+                format!("the transition runs from 0 to {}, and is over before the first frame", seconds(transition))
+            }),
+        };
         let earlier = i64::try_from((start * fps).round().to_integer().max(0)).unwrap_or(i64::MAX / 2);
         Ok(Self {
             start,
@@ -134,7 +144,7 @@ impl Schedule {
             is_open,
             is_footage,
             plays: animation.map_or(Plays::Forever, |animation| animation.plays),
-            warnings: overrun.map(Diagnostic::warning).into_iter().collect(),
+            warnings: overrun.into_iter().chain(moves).map(Diagnostic::warning).collect(),
         })
     }
 

@@ -23,6 +23,14 @@ fn odd_sides_are_padded_with_their_edges_and_a_notice() {
 }
 
 #[test]
+fn a_shadow_that_moves_the_corner_adds_no_line() {
+    let place = Place::new();
+    place.run("render red.png -f 'drop-shadow(-1px -1px 0 red) drop-shadow(1px 0 0 red)' --background red.png --frames 1 -o out.y4m").data();
+    let pixels = place.pixels("out.y4m");
+    assert_near(pixels.as_flattened(), [[255, 0, 0, 255]; 8].as_flattened(), 2);
+}
+
+#[test]
 fn colours_are_written_as_bt709_and_stay_so() {
     let place = Place::new();
     place.ffmpeg(&format!("{} -frames:v 1 green.png", flat("28c83c", "1280x720", "1", 1.0)));
@@ -157,6 +165,11 @@ fn alpha_survives_where_the_format_has_it_and_lies_on_black_elsewhere() {
         assert_eq!(place.facts(&format!("again-{name}"), 0, "codec_name"), codec);
         assert_near(&place.pixels(&format!("again-{name}"))[0], &[40, 200, 60, 51], 4);
     }
+    place.run("render a.webm --to 'invert(1)' -o moving.apng").data();
+    for line in ["render moving.apng -o c.mov", "join veil.png veil.png --still .1 -o c.mov"] {
+        place.run(line).data();
+        assert_eq!(place.facts("c.mov", 0, "codec_name"), "prores", "{line}");
+    }
     place.run("render a.webm -o a.mp4").data();
     assert_near(&place.pixels("a.mp4")[0], &[16, 80, 24, 255], 4);
     // A blur of what is opaque neither changes the codec nor darkens the edges.
@@ -174,7 +187,7 @@ fn every_codec_is_written_and_read() {
         assert_eq!(place.facts(name, 0, "codec_name color_space"), format!("{codec} bt709"));
         assert_near(&place.pixels(name)[64 * 64 + 9], &GREEN, 4);
     }
-    place.run("render in.mp4 --preset veryfast --crf 20 --encoder-arg '-profile:v baseline' -o a.mp4").data();
+    place.run("render in.mp4 --preset veryfast --crf 20 --encoder-arg '-g 5 -profile:v baseline' -o a.mp4").data();
     assert_eq!(place.facts("a.mp4", 0, "profile"), "Constrained Baseline");
 }
 
@@ -182,7 +195,11 @@ fn every_codec_is_written_and_read() {
 fn pipes_stream_both_ways() {
     let place = Place::new();
     let y4m = place.ffmpeg(&format!("{} -f yuv4mpegpipe -", counter("10", 7)));
-    let through = place.feed("render - --input-matrix bt709 --format y4m -o -", &y4m).data();
+    let green = place.ffmpeg(&format!("{} -pix_fmt yuv420p -f yuv4mpegpipe -", flat("28c83c", "16x16", "1", 1.0)));
+    place.write("green.y4m", place.feed("render - -f 'opacity(1)' --format y4m -o -", &green).data());
+    assert_near(&place.ffmpeg("-i green.y4m -pix_fmt rgba -f rawvideo -")[..4], &GREEN, 3);
+    assert!(place.feed("render - --frames 9 -o held.y4m", &y4m).stderr.contains("its last frame is held"));
+    let through = place.feed("render - --format y4m -o -", &y4m).data();
     assert_eq!(through[through.len() - 7 * 390..], y4m[y4m.len() - 7 * 390..]);
     place.feed("render - --input-range full -o out.gif", &y4m).data();
     assert_eq!(place.numbers("out.gif"), Vec::from_iter(0..7));
@@ -205,6 +222,8 @@ fn a_video_is_a_texture_that_loops_and_lends_its_length_and_sound() {
     assert_eq!(place.numbers("show.frag --set iChannel0=in.mp4 --time .3 --frames 4"), [3, 4, 0, 1]);
     place.run("render show.frag --set iChannel0=in.mp4 -o out.mp4").data();
     assert!(strength(&place.sound("out.mp4"), 300, 0.3) > 0.11);
+    place.run("render show.frag --set iChannel0=in.mp4 --time .7 --duration 1 -o out.mp4").data();
+    assert!([0.1, 0.55, 0.9].iter().all(|&time| strength(&place.sound("out.mp4"), 300, time) > 0.08));
 }
 
 #[test]

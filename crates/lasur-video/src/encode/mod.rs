@@ -62,7 +62,8 @@ impl Encoder {
         if padded != size {
             return Err(Error::Usage(format!("frames of {size} must be padded to {padded} for this codec")));
         }
-        let (format, cancel, children) = (encoding.format(has_alpha), encoding.cancel.clone(), Children::default());
+        let (format, cancel, children) =
+            (encoding.format(size, has_alpha), encoding.cancel.clone(), Children::default());
         let ((frames, queue), (written, spare)) = (bounded(FRAMES_QUEUED), bounded(FRAMES_QUEUED + 2));
         let queue = Queue { size, format, fps: storable_rate(fps), frames: queue, written };
         let warnings = if encoding.container == Container::Y4m {

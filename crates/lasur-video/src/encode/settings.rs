@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use lasur_graph::{Chroma, Size, YuvFormat};
 
-use crate::pixels::Pixels;
+use crate::pixels::{Pixels, untagged_matrix};
 use crate::{Cancel, Error};
 
 /// A kind of video file.
@@ -163,8 +163,8 @@ impl Encoding {
         }
     }
 
-    /// The format of the frames to write. It has alpha only if the picture has and the codec keeps it.
-    pub fn format(&self, has_alpha: bool) -> YuvFormat {
+    /// The format of the frames to write at a size. It has alpha only if the picture has and the codec keeps it.
+    pub fn format(&self, size: Size, has_alpha: bool) -> YuvFormat {
         let fine = |alpha| YuvFormat { chroma: Chroma::Full, bits: 16, alpha, ..YuvFormat::BT709 };
         match self.argument(&["-pix_fmt"]).map(|name| Pixels::nearest(name.trim_start_matches('+'))) {
             Some(Pixels::Yuv(format)) => return format,
@@ -176,7 +176,10 @@ impl Encoding {
         let holds_vpx_alpha = matches!(self.container, Container::WebM | Container::Mkv)
             && (codec == Codec::Vp9 || is_one_of(&["libvpx", "libvpx-vp9"]));
         match codec.family() {
-            _ if self.container == Container::Y4m => YuvFormat::BT709,
+            // It has no tag for the matrix, so it gets the one that its readers assume.
+            _ if self.container == Container::Y4m => {
+                YuvFormat { matrix: untagged_matrix(size.sides()), ..YuvFormat::BT709 }
+            }
             Codec::ProRes if has_alpha => YuvFormat { bits: 10, ..fine(true) },
             Codec::ProRes if matches!(self.argument(&["-profile"]), Some("4" | "5" | "4444" | "4444xq")) => {
                 YuvFormat { bits: 10, ..fine(false) }
@@ -189,7 +192,7 @@ impl Encoding {
 
     /// The least size that holds `size` and a whole number of chroma samples.
     pub fn padded(&self, size: Size, has_alpha: bool) -> Result<Size, Error> {
-        let steps = self.format(has_alpha).chroma.steps();
+        let steps = self.format(size, has_alpha).chroma.steps();
         let [width, height] = [0, 1].map(|axis| size.sides()[axis].next_multiple_of(steps[axis] as u32));
         Size::new(width, height).map_err(|error| Error::Usage(error.to_string()))
     }

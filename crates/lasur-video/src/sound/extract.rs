@@ -84,8 +84,8 @@ impl Extractor {
         if layouts.is_empty() {
             command.args(["-itsoffset", &shift]);
         }
-        if clip.source.pipe().is_some() {
-            // By default ffmpeg looks at seconds of a stream before it gives anything.
+        if clip.source.pipe().is_some() && clip.format.demuxer != "mpeg" {
+            // By default ffmpeg looks at seconds of a stream first. Only a program stream does not list its tracks.
             command.args(["-analyzeduration", "500000"]);
         }
         clip.source.give(&mut command, clip.format, Role::Sound)?;

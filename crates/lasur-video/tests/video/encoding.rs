@@ -87,7 +87,7 @@ fn arguments_that_convert_keep_the_colour() {
         assert_near(&rgb[..3], &[40, 200, 60], 2, arguments);
     }
     let full = with_arguments("a.mp4", "-pix_fmt yuvj420p");
-    assert!(full.format(false).full_range);
+    assert!(full.format(size(16, 16), false).full_range);
     write_green(&studio, "a.mp4", &full, false).unwrap();
     assert_eq!(studio.ffprobe("a.mp4", "v", "stream=color_range,color_space"), "pc,bt709");
     let clip = studio.open("a.mp4");

@@ -87,11 +87,11 @@ fn a_long_pipe_goes_on_after_its_sound_has_ended_and_can_be_left() {
 #[test]
 fn y4m_comes_back_as_it_went() {
     let studio = Studio::new();
-    let clip = studio.make("a.mkv", &format!("{} -c:v ffv1", moving("30000/1001", 0.2)));
+    let clip = studio.make("a.mkv", &format!("{} -colorspace smpte170m -c:v ffv1", moving("30000/1001", 0.2)));
     stream(&studio, &clip, &whole(&clip), usize::MAX, "a.y4m");
     assert!(studio.stored_frames("a.y4m") == studio.stored_frames("a.mkv"));
     let again = studio.piped("a.y4m");
-    assert_eq!(again.video().unwrap().format.unwrap().matrix, YuvMatrix::Bt709);
+    assert_eq!(again.video().unwrap().format.unwrap().matrix, YuvMatrix::Bt601);
     let smaller = |clip: &Clip| frames(clip, &Reading { size: size(32, 24), ..whole(clip) });
     assert!(smaller(&again) == smaller(&clip));
 

@@ -17,7 +17,7 @@ pub use transition::Transition;
 const USUAL_OVERLAP: Fraction = Fraction::new_raw(1, 2);
 
 /// Clips and stills of any size, rate and sound, one after another. As a job's source, it has the size and the rate of
-/// its first video. It lies on black, unless the job has a background or a part has an alpha channel.
+/// its first video. It lies on black, unless the job has a background or a part has transparency.
 ///
 /// ```
 /// use lasur::{Image, Job, Join, Part, Renderer, Size, Timing};

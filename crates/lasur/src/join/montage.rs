@@ -10,7 +10,6 @@ use lasur_video::{Mix, Music};
 use super::{Join, Part, Transition, of_cut};
 use crate::chain::Sketch;
 use crate::drawing::{Drawing, Nodes, Viewport};
-use crate::picture::fitted;
 use crate::prepare::Scene;
 use crate::reel::{Film, Player, Projection, Reel};
 use crate::timing::float;
@@ -26,7 +25,7 @@ const CUE: i128 = 1;
 pub(crate) struct Montage {
     pub size: Size,
     pub is_on_black: bool,
-    pub has_translucent_video: bool,
+    pub has_translucent_part: bool,
     fit: Fit,
     parts: Vec<Part>,
     /// When each part starts and ends.
@@ -48,10 +47,11 @@ impl Montage {
         let drawing =
             |transition: Transition| Some(Drawing::new(&mut transition.shader?, scene, viewport, [1; 2], None));
         let transitions = join.transitions.into_iter().map(drawing).collect();
+        let has_translucent_part = join.parts.iter().any(Part::has_alpha);
         Ok(Self {
             size: viewport.size,
-            is_on_black: !scene.has_background && !join.parts.iter().any(Part::has_alpha),
-            has_translucent_video: join.parts.iter().any(|part| part.medium() == Medium::Video && part.has_alpha()),
+            is_on_black: !scene.has_background && !has_translucent_part,
+            has_translucent_part,
             fit: scene.fit,
             parts: join.parts,
             times,
@@ -162,7 +162,7 @@ impl<'a> MontagePlayer<'a> {
         }
         let (Montage { size, fit, .. }, picture) = (self.montage, self.montage.parts[index].picture()?);
         let open = match picture.film()? {
-            None => Open::Still(fitted(&picture.decode()?, *size, *fit)),
+            None => Open::Still(picture.at_size(*size, *fit)?),
             Some(film) => {
                 let mut player =
                     Player::new(Reel { film, size: *size, fit: *fit, loops: false }, self.projection.clone())?;

@@ -136,11 +136,11 @@ impl Part {
         self.info()?.rate
     }
 
+    /// An image is judged by its pixels, since a screenshot has an alpha channel that it does not use.
     pub(super) fn has_alpha(&self) -> bool {
-        self.info().map_or_else(
-            || !self.picture().and_then(|picture| picture.decode()).is_ok_and(|image| image.is_opaque()),
-            |info| info.has_alpha,
-        )
+        let is_translucent =
+            || self.picture().and_then(|picture| picture.decode()).is_ok_and(|image| !image.is_opaque());
+        self.info().is_none_or(|info| info.has_alpha) && (self.medium() == Medium::Video || is_translucent())
     }
 
     pub(super) fn warnings(&self) -> Vec<Diagnostic> {
