@@ -1,6 +1,6 @@
 //! What is written.
 
-use lasur_graph::{Yuv, YuvFormat};
+use lasur_graph::{Yuv, YuvFormat, YuvMatrix};
 use lasur_video::{Codec, Container, Destination, Encoder, Encoding, Error, Preset, Sound};
 
 use crate::studio::*;
@@ -44,7 +44,8 @@ fn each_codec_keeps_colour_rate_and_alpha() {
         assert_eq!((&*video.codec, video.rate, video.frames), (written, ratio(30000, 1001), Some(4)), "{what}");
         assert_eq!((video.size, video.has_alpha, clip.info().has_sound), (size(64, 64), keeps_alpha, false), "{what}");
         let frame = first_yuv(&clip, &whole(&clip));
-        assert_eq!((frame.format().matrix, frame.format().full_range), (YuvFormat::BT709.matrix, false), "{what}");
+        let matrix = if name == "a.y4m" { YuvMatrix::Bt601 } else { YuvMatrix::Bt709 };
+        assert_eq!((frame.format().matrix, frame.format().full_range), (matrix, false), "{what}");
         assert_near(&sample(&frame, 30, 30), &GREEN[..3 + usize::from(keeps_alpha)], 2, &what);
     }
 }

@@ -10,7 +10,8 @@ use crate::studio::*;
 
 /// Passes a clip's frames and sound to a stream, which is then saved under a name.
 fn stream(studio: &Studio, clip: &Clip, reading: &Reading, most: usize, name: &str) {
-    let (tape, clip) = (Tape::default(), clip.with_colour(Some(YuvMatrix::Bt709), None));
+    let matrix = fast(name).format(reading.size, false).matrix;
+    let (tape, clip) = (Tape::default(), clip.with_colour(Some(matrix), None));
     let mut decoder = Decoder::open(&clip, reading).unwrap();
     let (to, sound) =
         (Destination::Writer(Box::new(tape.clone())), Sound::Of { clip, start: reading.start, duration: None });
@@ -87,7 +88,7 @@ fn a_long_pipe_goes_on_after_its_sound_has_ended_and_can_be_left() {
 #[test]
 fn y4m_comes_back_as_it_went() {
     let studio = Studio::new();
-    let clip = studio.make("a.mkv", &format!("{} -colorspace smpte170m -c:v ffv1", moving("30000/1001", 0.2)));
+    let clip = studio.make("a.mkv", &format!("{} -c:v ffv1", moving("30000/1001", 0.2)));
     stream(&studio, &clip, &whole(&clip), usize::MAX, "a.y4m");
     assert!(studio.stored_frames("a.y4m") == studio.stored_frames("a.mkv"));
     let again = studio.piped("a.y4m");
