@@ -114,7 +114,8 @@ impl Render {
     fn encode(mut self, destination: Destination, encoding: Encoding, name: &str) -> Result<Saved, Error> {
         self.schedule.keep_steady_rate();
         let Projection { fps, threads, cancel } = self.projection();
-        let (encoding, has_alpha) = (Encoding { threads, cancel, ..encoding.clone() }, self.needs_alpha(&encoding)?);
+        let encoding = Encoding { threads, cancel, ..encoding };
+        let has_alpha = self.needs_alpha(&encoding)?;
         let size = encoding.padded(self.size, has_alpha)?;
         let format = encoding.format(size, has_alpha);
         let mut warnings = Vec::from_iter(self.page_on_black(format.alpha)?);

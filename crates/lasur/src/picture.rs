@@ -104,8 +104,7 @@ impl Picture {
             return Self::from_content(name, content);
         }
         let page = Page::read_image(name, content.reader)?;
-        let (size, state) = (page.size(1.0)?, Mutex::new(State::Drawing(page.into())));
-        Ok(Self(Arc::new(Inner { name: name.into(), size, info: None, path: None, state })))
+        Ok(Self::new(name, page.size(1.0)?, None, None, State::Drawing(page.into())))
     }
 
     pub(crate) fn from_opened(name: &str, file: Opened<'_>) -> Result<Self, Error> {
@@ -128,17 +127,17 @@ impl Picture {
                 (info, state)
             }
         };
-        Ok(Self::new(name, info, path, state))
+        Ok(Self::new(name, info.size, Some(info), path, state))
     }
 
     fn of_clip(clip: Clip, path: Option<PathBuf>) -> Result<Self, Error> {
         let name = clip.name().to_owned();
         let info = Info::of_clip(&clip, Size::new(SPECTRUM[0], SPECTRUM[1])?);
-        Ok(Self::new(&name, info, path, State::Clip(clip)))
+        Ok(Self::new(&name, info.size, Some(info), path, State::Clip(clip)))
     }
 
-    fn new(name: &str, info: Info, path: Option<PathBuf>, state: State) -> Self {
-        Self(Arc::new(Inner { name: name.into(), size: info.size, info: Some(info), path, state: Mutex::new(state) }))
+    fn new(name: &str, size: Size, info: Option<Info>, path: Option<PathBuf>, state: State) -> Self {
+        Self(Arc::new(Inner { name: name.into(), size, info, path, state: Mutex::new(state) }))
     }
 
     /// What messages call it.
@@ -240,14 +239,7 @@ pub(crate) fn fitted(image: &Arc<Image>, size: Size, fit: Fit) -> Arc<Image> {
 
 impl From<Arc<Image>> for Picture {
     fn from(image: Arc<Image>) -> Self {
-        let size = image.size();
-        Self(Arc::new(Inner {
-            name: "image".into(),
-            size,
-            info: None,
-            path: None,
-            state: Mutex::new(State::Decoded(image)),
-        }))
+        Self::new("image", image.size(), None, None, State::Decoded(image))
     }
 }
 
@@ -294,11 +286,10 @@ impl Wanted {
     /// Decodes and resizes in the ambient pool. What the caller no longer holds is freed as soon as it has been used.
     pub fn load(self) -> Result<Vec<Arc<Image>>, Error> {
         let load = |Uses { pictures, sizes }| {
-            let state = pictures[0].state().clone();
-            if let State::Drawing(page) = state {
+            if matches!(*pictures[0].state(), State::Drawing(_)) {
                 return sizes
                     .into_iter()
-                    .map(|(place, (size, fit))| Ok((place, page.image(size, fit)?.into())))
+                    .map(|(place, (size, fit))| Ok((place, pictures[0].at_size(size, fit)?)))
                     .collect();
             }
             let image = pictures[0].decode()?;
