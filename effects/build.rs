@@ -2,4 +2,5 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=transitions");
+    println!("cargo::rerun-if-changed=include");
 }

@@ -22,3 +22,9 @@ pub fn transitions() -> impl Iterator<Item = BuiltIn> {
         Some(BuiltIn { name, description: text.lines().next()?.trim_start_matches(['/', ' ']), text })
     })
 }
+
+/// The name and the GLSL of each library that `#include <lasur/NAME>` may ask for.
+pub fn includes() -> impl Iterator<Item = (&'static str, &'static str)> {
+    static INCLUDES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/include");
+    INCLUDES.files().filter_map(|file| Some((file.path().to_str()?.strip_suffix(".glsl")?, file.contents_utf8()?)))
+}

@@ -5,6 +5,7 @@ use rustc_hash::FxBuildHasher;
 use string_interner::StringInterner;
 use string_interner::backend::StringBackend;
 
+use crate::Library;
 use crate::limits::{MAX_DIAGNOSTICS, MAX_STEPS, MAX_TOKENS};
 use crate::source::{Sources, Span};
 
@@ -54,6 +55,8 @@ pub struct Context {
     names: StringInterner<StringBackend, FxBuildHasher>,
     notes: Vec<Note>,
     pub work: Work,
+    /// Those that the shader may include.
+    pub libraries: Vec<Library>,
 }
 
 /// What has been counted against the limits so far.
@@ -72,8 +75,14 @@ impl Work {
 }
 
 impl Context {
-    pub fn new(work: Work) -> Self {
-        Self { sources: Sources::default(), names: StringInterner::with_capacity(400), notes: Vec::new(), work }
+    pub fn new(work: Work, libraries: Vec<Library>) -> Self {
+        Self {
+            sources: Sources::default(),
+            names: StringInterner::with_capacity(400),
+            notes: Vec::new(),
+            work,
+            libraries,
+        }
     }
 
     pub fn intern(&mut self, text: &str) -> Symbol {

@@ -41,7 +41,7 @@ use lasur_diagnostic::{Diagnostics, SourceText};
 use rustc_hash::FxHashSet;
 
 use context::{Context, Outcome, Work};
-pub use host::{Adaptation, Adapter, Bound, Dialect, Frame, HostValue, Stock, UnknownDialect};
+pub use host::{Adaptation, Adapter, Bound, Dialect, Frame, HostValue, Library, Stock, UnknownDialect};
 pub use limits::MAX_SOURCE_BYTES;
 use parse::Parser;
 pub use pipeline::{Buffer, CUBE_SIDE, Control, Pass, Pipeline, is_image_pass};
@@ -86,6 +86,11 @@ pub trait Includes {
     fn beside(&mut self, _source: &SourceText) -> Vec<String> {
         Vec::new()
     }
+
+    /// What `#include <lasur/NAME>` may ask for.
+    fn libraries(&self) -> Vec<Library> {
+        Vec::new()
+    }
 }
 
 /// Refuses every `#include`.
@@ -118,7 +123,7 @@ fn compile_pass(
     includes: &mut dyn Includes,
     work: &mut Work,
 ) -> Result<(Shader, FxHashSet<String>), Diagnostics> {
-    let mut context = Context::new(*work);
+    let mut context = Context::new(*work, includes.libraries());
     let shader = run_stages(&mut context, source, options, setup, includes);
     let switches = context.mentions().filter(|word| pipeline::is_switch(word)).map(String::from).collect();
     *work = context.work;
@@ -157,7 +162,7 @@ fn run_stages(
     let is_bare = host::is_bare_main(context, &text.tokens, known);
     let parser = Parser::new(context, &mut ast, &text.tokens, &text.remarks);
     let items = if is_bare { parser.bare_main() } else { parser.file() }?;
-    drop(text);
+    drop((text.tokens, text.remarks));
 
     let stage = stage::find(context, &ast, options, &source.name)?;
     let survey = host::Survey::new(context, &ast, &items);
@@ -172,7 +177,8 @@ fn run_stages(
     });
     let needed = host::library_for(dialect, role, &survey, setup);
     let has_upright_noise = ["239", "239.", "239.0"].iter().any(|number| survey.mentions(number));
-    let library = host::parse_library(context, &mut ast, needed)?;
+    let included = text.included.into_iter().map(Library::source);
+    let library = host::parse_library(context, &mut ast, included.chain(needed))?;
 
     let vertex = options.vertex.filter(|_| stage == Stage::Fragment);
     let options = Options { dialect: Some(dialect), stage: Some(stage), role, mix, vertex, ..*options };

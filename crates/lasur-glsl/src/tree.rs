@@ -137,6 +137,7 @@ pub enum Supplied {
     /// Centred, and 1 high.
     SurfacePosition,
     OutputSize,
+    IsYUp,
     /// A varying that no vertex shader writes.
     Unknown,
     FrontFacing,

@@ -9,7 +9,8 @@ use lasur_graph::{Graph, Node};
 use crate::Program;
 use crate::canvas::{Canvas, Picture};
 
-const SPACES: &str = include_str!("glsl/spaces.glsl");
+/// The GLSL of `toLinear` and `toSrgb`.
+pub const SPACES: &str = include_str!("glsl/spaces.glsl");
 
 /// A longer table is read at this many steps, as a browser's is.
 const MAX_STEPS: usize = 255;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use lasur_css::Url;
 use lasur_diagnostic::SourceText;
-use lasur_glsl::MAX_SOURCE_BYTES;
+use lasur_glsl::{Library, MAX_SOURCE_BYTES};
 
 use crate::access::{Opened, Place, local_path};
 use crate::error::cause;
@@ -115,6 +115,11 @@ impl lasur_glsl::Includes for Includes<'_> {
         let (folder, _) = self.folders(&source.name);
         let is_on_disk = matches!(self.main.1, Some(Place::Disk(_)));
         self.access.supplied_in(folder).chain(if is_on_disk { names_in(folder) } else { Vec::new() }).collect()
+    }
+
+    fn libraries(&self) -> Vec<Library> {
+        let files = lasur_effects::includes().map(|(name, text)| Library { name, text });
+        files.chain([Library { name: "srgb", text: lasur_primitives::SPACES }]).collect()
     }
 }
 

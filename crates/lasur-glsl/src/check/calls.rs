@@ -38,6 +38,8 @@ impl Checker<'_> {
         let arguments = arguments?;
         let given: SmallVec<[Type; 4]> = arguments.iter().map(|&argument| self.module[argument].ty).collect();
         let own = has_own.then(|| self.best_own(name, &given)).flatten();
+        // The shader's own struct hides a library's function.
+        let own = own.filter(|&(_, function)| ty.is_none() || !self.module[function].is_hosts);
         let built_in = builtin
             .and_then(|builtin| best_built_in(builtin, &given).map(|(distance, types)| (distance, builtin, types)));
         match (own, built_in, ty) {
@@ -120,6 +122,9 @@ impl Checker<'_> {
         }
         if let Some(spelling) = glsl_spelling(text) {
             return note.hint(format!("GLSL ES has `{spelling}`"));
+        }
+        if let Some(library) = self.context.libraries.iter().find(|library| library.defines(text)) {
+            return note.hint(format!("define it above this point, or add `#include <lasur/{}>`", library.name));
         }
         let own = self.functions.keys().map(|&name| self.context.text(name));
         note.hint("define it above this point")

@@ -33,8 +33,8 @@ pub(super) const ISF_FUNCTIONS: [&str; 6] =
     ["IMG_SIZE", "IMG_PIXEL", "IMG_NORM_PIXEL", "IMG_THIS_PIXEL", "IMG_THIS_NORM_PIXEL", "texture2DRect"];
 pub const ISF_VERTEX_FUNCTIONS: [&str; 2] = ["isf_vertShaderInit", "vv_vertShaderInit"];
 
-/// The texts that the surveyed shader needs.
-pub fn library_for(dialect: Dialect, role: Role, survey: &Survey<'_>, setup: &Setup) -> Vec<String> {
+/// The names and texts that the surveyed shader needs.
+pub fn library_for(dialect: Dialect, role: Role, survey: &Survey<'_>, setup: &Setup) -> Vec<(String, String)> {
     let uses = |names: &[&str]| names.iter().any(|name| survey.uses(name));
     let has = |kind: SamplerKind| survey.mentions(kind.type_name()) || setup.wires.iter().any(|wire| wire.kind == kind);
     let (has_cube, has_volume) = (has(SamplerKind::Cube), has(SamplerKind::Volume));
@@ -52,7 +52,8 @@ pub fn library_for(dialect: Dialect, role: Role, survey: &Survey<'_>, setup: &Se
     let for_names = FILES.map(|(owner, names, text)| (owner.is_none_or(|owner| owner == dialect) && uses(names), text));
     let needed = for_samplers.into_iter().chain(for_names).filter(|&(is_needed, _)| is_needed);
     let structs = (0..4).filter(|number| dialect == Dialect::Shadertoy && survey.uses(&format!("iCh{number}")));
-    needed.map(|(_, text)| text.into()).chain(structs.map(|number| channel_struct(number, setup))).collect()
+    let texts = needed.map(|(_, text)| text.into()).chain(structs.map(|number| channel_struct(number, setup)));
+    texts.map(|text| ("<host>".into(), text)).collect()
 }
 
 /// Shadertoy's `iCh0` and its like, whose type follows the channel's.
@@ -64,10 +65,14 @@ fn channel_struct(n: usize, setup: &Setup) -> String {
     )
 }
 
-pub fn parse_library(context: &mut Context, ast: &mut Ast, texts: Vec<String>) -> Outcome<Vec<Statement>> {
+pub fn parse_library(
+    context: &mut Context,
+    ast: &mut Ast,
+    texts: impl Iterator<Item = (String, String)>,
+) -> Outcome<Vec<Statement>> {
     let mut items = Vec::new();
-    for text in texts {
-        let source = SourceText::new("<host>", text);
+    for (name, text) in texts {
+        let source = SourceText::new(name, text);
         let base = context.sources.add(&source);
         let tokens = lex(context, &source.text, base, &mut Vec::new());
         items.extend(Parser::new(context, ast, &tokens, &FxHashMap::default()).file()?);

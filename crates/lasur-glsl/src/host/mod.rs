@@ -2,6 +2,7 @@
 
 mod adapter;
 mod dialect;
+mod included;
 mod input;
 mod library;
 mod mesh;
@@ -11,6 +12,7 @@ mod values;
 
 pub use adapter::{Adaptation, Adapter};
 pub use dialect::{Dialect, Survey, UnknownDialect, is_bare_main};
+pub use included::Library;
 pub use input::choose_input;
 pub use library::{ISF_VERTEX_FUNCTIONS, library_for, parse_library};
 pub use mesh::{MIX_NAMES, attribute, attribute_names, css_uniform_type};

@@ -66,6 +66,7 @@ const GLSL: Names = &[
     (&["gl_MaxProgramTexelOffset"], limit(7)),
     // For the library.
     (&["lasur_OutputSize"], Implicit::Supplied(Type::VEC2, Supplied::OutputSize)),
+    (&["lasur_IsYUp"], Implicit::Supplied(Type::BOOL, Supplied::IsYUp)),
     (&[ELEMENT, PREVIOUS], uniform(Type::SAMPLER_2D)),
 ];
 

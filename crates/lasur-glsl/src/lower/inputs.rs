@@ -38,6 +38,7 @@ impl Lowering<'_> {
             (Supplied::Vertex(value), _) => self.vertex_value(value, component),
             (Supplied::FrontFacing, _) if is_on_mesh => self.input(Input::FrontFacing),
             (Supplied::FrontFacing, _) => b.value(true),
+            (Supplied::IsYUp, _) => b.value(self.module.y_up),
             (Supplied::FragCoord, 2) if is_on_mesh => self.input(Input::Depth),
             (Supplied::FragCoord, 3) if is_on_mesh => self.input(Input::InverseW),
             (Supplied::FragCoord, 2) => b.value(0.5),

@@ -15,7 +15,7 @@ use crate::lexer::{Kind, Remark, Token, lex};
 use crate::limits::{MAX_NESTING, MAX_SOURCE_BYTES, MAX_TOKENS};
 use crate::setup::Setup;
 use crate::source::Span;
-use crate::{Dialect, Includes};
+use crate::{Dialect, Includes, Library};
 use macros::Macro;
 pub use wiring::{filter_named, wrap_named};
 
@@ -44,6 +44,8 @@ pub struct Preprocessed {
     pub tokens: Vec<Token>,
     /// The tokens of each `// = value` comment, by the end of the token before it.
     pub remarks: FxHashMap<u32, Vec<Token>>,
+    /// Each after those that it needs.
+    pub included: Vec<Library>,
 }
 
 /// A file that is being read.
@@ -74,6 +76,7 @@ struct Preprocessor<'a> {
     lexed: FxHashMap<String, Rc<[Token]>>,
     /// The files with `#pragma once`.
     sealed: FxHashSet<String>,
+    included: Vec<Library>,
     macros: FxHashMap<Symbol, Rc<Macro>>,
     remarks: Vec<Remark>,
     source_bytes: usize,
@@ -102,6 +105,7 @@ pub fn preprocess(
         open_files: Vec::new(),
         lexed: FxHashMap::default(),
         sealed: FxHashSet::default(),
+        included: Vec::new(),
         macros: FxHashMap::default(),
         remarks: Vec::new(),
         source_bytes: 0,
@@ -115,7 +119,7 @@ pub fn preprocess(
     preprocessor.predefine(dialect);
     let tokens = preprocessor.expand_files()?;
     preprocessor.context.require_no_errors()?;
-    Ok(Preprocessed { tokens, remarks: preprocessor.expand_remarks() })
+    Ok(Preprocessed { tokens, remarks: preprocessor.expand_remarks(), included: preprocessor.included })
 }
 
 impl Preprocessor<'_> {
@@ -297,13 +301,21 @@ impl Preprocessor<'_> {
             self.context.report(Note::error(span, "expected a path in quotes").hint("write `#include \"file.glsl\"`"));
             return Ok(());
         };
+        let library = Library::name_in(&path);
+        if let Some(name) = library.as_ref().filter(|_| spelt.starts_with('<')) {
+            self.include_library(name, span);
+            return Ok(());
+        }
         // The caller may have to read a file, so a flood of includes must reach the limit soon.
         self.charge(200, span)?;
         let includer = self.file().source.clone();
         let source = match self.includes.load(&path, &includer) {
             Ok(source) => source,
             Err(cause) => {
-                self.context.error(span, format!("cannot include `{path}`: {cause}"));
+                match library {
+                    Some(name) => self.include_library(&name, span),
+                    None => _ = self.context.error(span, format!("cannot include `{path}`: {cause}")),
+                }
                 return Ok(());
             }
         };
@@ -319,6 +331,16 @@ impl Preprocessor<'_> {
             return Err(self.context.error(span, format!("includes are nested more than {MAX_NESTING} deep")));
         }
         self.open(source, Some(span))
+    }
+
+    fn include_library(&mut self, name: &str, span: Span) {
+        let all = &self.context.libraries;
+        if let Some(library) = all.iter().find(|library| library.name == name) {
+            return library.add_to(&mut self.included, all);
+        }
+        let known: Vec<_> = all.iter().map(|library| format!("<lasur/{}>", library.name)).collect();
+        let note = Note::error(span, format!("there is no library `lasur/{name}`"));
+        self.context.report(note.hint(format!("there are {}", known.join(", "))));
     }
 
     fn version(&mut self, directive: &Token, rest: &[Token]) {

@@ -9,6 +9,7 @@ mod frames;
 #[cfg(feature = "html")]
 mod html;
 mod images;
+mod includes;
 mod language;
 mod layers;
 mod meshes;
