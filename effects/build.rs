@@ -1,6 +1,5 @@
-//! A new file is a new transition, so the folder is watched.
+//! A new file is a new effect or transition, so the folder is watched.
 
 fn main() {
-    println!("cargo::rerun-if-changed=transitions");
-    println!("cargo::rerun-if-changed=include");
+    println!("cargo::rerun-if-changed=.");
 }

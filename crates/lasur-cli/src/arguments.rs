@@ -51,7 +51,7 @@ pub enum Command {
     /// Show what a file holds, without decoding it
     #[command(after_help = "Examples:\n  lasur info upload.bin --json")]
     Info(Info),
-    /// Show the built-in transitions
+    /// Show the built-in effects and transitions
     #[command(after_help = "Examples:\n  lasur list --json")]
     List(List),
 }

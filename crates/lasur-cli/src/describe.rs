@@ -162,29 +162,55 @@ fn picture_json(picture: &Picture) -> Value {
 }
 
 pub fn list(arguments: &arguments::List) -> Result<(), Failure> {
-    let all = Transition::all_built_in();
+    let effects = lasur::effects().map(|effect| (effect.name, effect.description, effect.parameters));
+    let transitions = Transition::all_built_in().map(|(name, description, shader)| {
+        let is_own =
+            |given: &Parameter| matches!(given.value, Some(ParameterValue::Numbers(_) | ParameterValue::Booleans(_)));
+        (name, description.to_owned(), shader.parameters().into_iter().filter(is_own).collect())
+    });
+    let (effects, transitions) = (Vec::from_iter(effects), Vec::from_iter(transitions));
     if arguments.json {
-        let entry = |(name, description, shader): (_, _, Shader)| {
-            let parameters = Value::from_iter(own_parameters(&shader).map(parameter_json));
-            json!({ "name": name, "description": description, "parameters": parameters })
-        };
-        return Report::default().write_json(json!({ "transitions": Value::from_iter(all.map(entry)) }));
+        return Report::default()
+            .write_json(json!({ "effects": list_json(effects), "transitions": list_json(transitions) }));
     }
-    let line = |(name, description, shader)| {
-        let default = |parameter: Parameter| Some(format!("{} {}", parameter.name, parameter.value?));
-        let parameters = Vec::from_iter(own_parameters(&shader).filter_map(default)).join(", ");
-        format!("  {name:10}{description}\n")
-            + &if parameters.is_empty() { parameters } else { format!("{:12}{parameters}\n", "") }
-    };
-    Report::default().write_text(&format!("Transitions:\n{}", all.map(line).collect::<String>()))
+    let (effects, transitions) = (list_text(effects), list_text(transitions));
+    Report::default().write_text(&format!("Effects, for -f 'custom(NAME)':\n{effects}\nTransitions:\n{transitions}"))
 }
 
-/// Those that are the user's to set.
-fn own_parameters(shader: &Shader) -> impl Iterator<Item = Parameter> {
-    let is_own = |parameter: &Parameter| {
-        matches!(parameter.value, Some(ParameterValue::Numbers(_) | ParameterValue::Booleans(_)))
+/// The name, the description and the parameters of something built in.
+type Listed = (&'static str, String, Vec<Parameter>);
+
+fn list_json(all: Vec<Listed>) -> Value {
+    let entry = |(name, description, parameters): Listed| {
+        let parameters = Value::from_iter(parameters.into_iter().map(parameter_json));
+        json!({ "name": name, "description": description, "parameters": parameters })
     };
-    shader.parameters().into_iter().filter(is_own)
+    all.into_iter().map(entry).collect()
+}
+
+fn list_text(all: Vec<Listed>) -> String {
+    let lines = |(name, description, parameters): Listed| {
+        let default = |parameter: &Parameter| Some(format!("{} {}", parameter.name, value_text(parameter)?));
+        let parameters = Vec::from_iter(parameters.iter().filter_map(default)).join(", ");
+        format!("  {name:12} {description}\n")
+            + &if parameters.is_empty() { parameters } else { format!("{:15}{parameters}\n", "") }
+    };
+    all.into_iter().map(lines).collect()
+}
+
+/// A colour is shown as CSS has it, where that loses nothing.
+fn value_text(parameter: &Parameter) -> Option<String> {
+    let hex = |&channel: &f64| {
+        let level = (channel * 255.0).round() as u8;
+        ((f64::from(level) / 255.0 - channel).abs() < 1e-6).then(|| format!("{level:02x}"))
+    };
+    let digits = match parameter.value.as_ref()? {
+        ParameterValue::Numbers(channels) if parameter.is_colour => {
+            channels.iter().map(hex).collect::<Option<String>>()
+        }
+        _ => None,
+    };
+    digits.map(|digits| format!("#{digits}")).or(parameter.value.as_ref().map(ToString::to_string))
 }
 
 fn stage(shader: &Shader) -> &'static str {
@@ -195,13 +221,17 @@ fn shader_text(shader: &Shader) -> String {
     let stage = if shader.is_vertex() { ", vertex" } else { "" };
     let passes = if shader.passes() > 1 { format!(", {} passes", shader.passes()) } else { String::new() };
     let feedback = if shader.has_feedback() { ", feedback" } else { "" };
-    format!("{}: {}{stage}{passes}{feedback}\n{}", shader.name(), shader.dialect(), parameter_lines(shader))
+    let description = shader.description().map(|text| format!("  {text:?}\n")).unwrap_or_default();
+    let (name, dialect) = (shader.name(), shader.dialect());
+    format!("{name}: {dialect}{stage}{passes}{feedback}\n{description}{}", parameter_lines(shader))
 }
 
 fn parameter_lines(shader: &Shader) -> String {
     let parameters = shader.parameters();
     let types = parameters.iter().map(|parameter| parameter.type_name.len()).max().unwrap_or(0);
-    let line = |Parameter { name, type_name, value, is_read, label, minimum, maximum, choices, .. }| {
+    let line = |parameter: Parameter| {
+        let value = value_text(&parameter);
+        let Parameter { name, type_name, is_read, label, minimum, maximum, choices, is_colour, .. } = parameter;
         let bound =
             |word, bound: Option<_>| bound.map(|numbers| format!(" {word} {}", ParameterValue::Numbers(numbers)));
         let choices: Vec<_> = choices.iter().map(|(value, label)| format!("{value}: {label}")).collect();
@@ -210,6 +240,7 @@ fn parameter_lines(shader: &Shader) -> String {
             bound("from", minimum),
             bound("to", maximum),
             (!choices.is_empty()).then(|| format!(" ({})", choices.join(", "))),
+            is_colour.then(|| " (colour)".into()),
             label.map(|label| format!(" {label:?}")),
             (!is_read).then(|| " (not read)".into()),
         ];
@@ -219,18 +250,20 @@ fn parameter_lines(shader: &Shader) -> String {
 }
 
 fn shader_json(shader: &Shader) -> Value {
-    json!({
+    let mut facts = json!({
         "name": shader.name(),
         "stage": stage(shader),
         "dialect": shader.dialect().to_string(),
         "passes": shader.passes(),
         "feedback": shader.has_feedback(),
         "parameters": Value::from_iter(shader.parameters().into_iter().map(parameter_json)),
-    })
+    });
+    shader.description().inspect(|&text| facts["description"] = text.into());
+    facts
 }
 
 fn parameter_json(
-    Parameter { name, type_name, value, is_read, label, minimum, maximum, choices, .. }: Parameter,
+    Parameter { name, type_name, value, is_read, label, minimum, maximum, choices, is_colour, .. }: Parameter,
 ) -> Value {
     let (default, supplied) = match &value {
         Some(ParameterValue::Numbers(numbers)) => (json!(numbers), None),
@@ -248,6 +281,7 @@ fn parameter_json(
         ("min", json!(minimum)),
         ("max", json!(maximum)),
         ("choices", json!(Some(choices).filter(|choices| !choices.is_empty()))),
+        ("colour", json!(is_colour.then_some(true))),
         ("missing", if let Some(ParameterValue::Missing(path)) = &value { json!(path) } else { Value::Null }),
     ];
     rarer.into_iter().filter(|(_, fact)| !fact.is_null()).for_each(|(key, fact)| facts[key] = fact);

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cssparser::Token;
-use lasur_diagnostic::Diagnostic;
+use lasur_diagnostic::{Diagnostic, Location, SourceText};
 
 use crate::mistakes::Mistakes;
-use crate::tree::{Node, span};
-use crate::{Blend, Custom, Mesh, Parameter, Shaders, Url, calc, compositing, texture, value};
+use crate::tree::{self, Node, span};
+use crate::{Blend, Custom, Mesh, MeshChoice, Parameter, Shaders, Url, calc, compositing, texture, value};
 
 /// What each `@filter` rule stands for, by its name.
 pub type FilterRules = BTreeMap<String, Custom>;
@@ -20,7 +20,7 @@ pub fn parse(function: &Node, rules: &FilterRules, mistakes: &mut Mistakes) -> O
     let head = function.arguments().next().unwrap_or_default();
     let mut custom = mistakes.check(match head {
         [name @ Node { token: Token::Ident(text), .. }] if !name.is_keyword("none") => {
-            rules.get(&**text).cloned().ok_or_else(|| unknown_rule(name, rules))
+            Ok(rules.get(&**text).cloned().unwrap_or_else(|| built_in(text, rules, function)))
         }
         _ => shaders(function, head).map(|(shaders, mix)| Custom { mix, ..new(shaders, function) }),
     });
@@ -44,7 +44,7 @@ pub fn new(shaders: Shaders, place: &Node) -> Custom {
     Custom {
         shaders,
         mix: None,
-        mesh: Mesh::default(),
+        mesh: MeshChoice::default(),
         parameters: Vec::new(),
         strength: 1.0,
         location: place.location(),
@@ -69,14 +69,9 @@ pub fn parameters(nodes: &[Node], mistakes: &mut Mistakes) -> Vec<Parameter> {
     runs.filter_map(|(first, rest)| mistakes.check(parameter(first, rest))).collect()
 }
 
-fn unknown_rule(name: &Node, rules: &FilterRules) -> Diagnostic {
+fn built_in(name: &str, rules: &FilterRules, place: &Node) -> Custom {
     const MAX_LISTED: usize = 50;
-    let known: Vec<_> = rules.keys().map(String::as_str).take(MAX_LISTED).collect();
-    name.error(format!("no `@filter` rule is named {}", name.quoted())).with_hint(if known.is_empty() {
-        format!("define it in a style sheet, or {SHADER_HINT}")
-    } else {
-        format!("the rules are {}", known.join(", "))
-    })
+    new(Shaders::BuiltIn { name: name.into(), rules: rules.keys().take(MAX_LISTED).cloned().collect() }, place)
 }
 
 fn shaders(function: &Node, nodes: &[Node]) -> Result<(Shaders, Option<Blend>), Diagnostic> {
@@ -136,7 +131,7 @@ fn is_mesh(nodes: &[Node]) -> bool {
 }
 
 /// Columns, rows and keywords. All the boxes of an image are the same, so its choice of one changes nothing.
-pub fn mesh(nodes: &[Node]) -> Result<Mesh, Diagnostic> {
+pub fn mesh(nodes: &[Node]) -> Result<MeshChoice, Diagnostic> {
     let (mut sides, mut detached) = (Vec::new(), None);
     for node in nodes.iter().filter(|node| !is_box(node)) {
         if is_attachment(node) && detached.is_none() {
@@ -148,8 +143,13 @@ pub fn mesh(nodes: &[Node]) -> Result<Mesh, Diagnostic> {
             return Err(node.error(format!("unexpected {} in the mesh", node.quoted())).with_hint(hint));
         }
     }
-    let side = |tiles: Option<&u32>| tiles.copied().unwrap_or(1);
-    Ok(Mesh { columns: side(sides.first()), rows: side(sides.last()), detached: detached == Some(true) })
+    Ok(MeshChoice { tiles: sides.first().zip(sides.last()).map(|(&columns, &rows)| [columns, rows]), detached })
+}
+
+/// Parses a mesh as `custom()` has it, from a place in a shader.
+pub fn parse_mesh(place: &Location) -> Result<MeshChoice, Diagnostic> {
+    let text = SourceText::new(place.file(), place.text());
+    tree::parse(&text).and_then(|root| mesh(&root.children)).map_err(|mistake| mistake.at(place.clone()))
 }
 
 fn tiles(node: &Node) -> Result<u32, Diagnostic> {

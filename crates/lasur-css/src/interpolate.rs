@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::quantity::finite;
 use crate::{Blur, ColourFunction, ColourKind, Custom, DropShadow, Function, Gamma, Parameter, Shaders, Sharpen};
-use crate::{TransformList, Url, Value};
+use crate::{MeshChoice, TransformList, Url, Value};
 
 /// What interpolation must know of shaders. A closure with the signature of [`Defaults::parameter`] is one.
 pub trait Defaults {
@@ -14,6 +14,11 @@ pub trait Defaults {
     /// Whether two references, perhaps from different texts, are to one file.
     fn is_same_file(&self, first: &Url, second: &Url) -> bool {
         first.text == second.text
+    }
+
+    /// The mesh that the shaders of `custom` ask for.
+    fn mesh(&self, _custom: &Custom) -> MeshChoice {
+        MeshChoice::default()
     }
 }
 
@@ -173,13 +178,18 @@ fn is_same_program(first: &Custom, second: &Custom, defaults: &dyn Defaults) -> 
             Shaders::Stages { vertex: Some(vertex), fragment } => [Some(vertex), fragment.as_ref()],
             Shaders::Stages { vertex: None, fragment } => [fragment.as_ref(), None],
             Shaders::Lone(url) => [Some(url), None],
+            Shaders::BuiltIn { .. } => [None; 2],
         }
     }
+    let kind = |custom: &Custom| {
+        let name = if let Shaders::BuiltIn { name, .. } = &custom.shaders { Some(name.to_lowercase()) } else { None };
+        (name, custom.mix, custom.mesh.or(defaults.mesh(custom)))
+    };
     let is_same = |pair| match pair {
         (Some(first), Some(second)) => defaults.is_same_file(first, second),
         (first, second) => first.is_none() && second.is_none(),
     };
-    (first.mix, first.mesh) == (second.mix, second.mesh) && files(first).into_iter().zip(files(second)).all(is_same)
+    kind(first) == kind(second) && files(first).into_iter().zip(files(second)).all(is_same)
 }
 
 /// `custom` on its way in from nothing.

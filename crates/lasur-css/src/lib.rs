@@ -32,6 +32,7 @@ mod value;
 pub use animation::{Composition, Timing};
 pub use colour::parse_colour;
 pub use compositing::{Blend, BlendMode, CompositeOperator, parse_blend};
+pub use custom::parse_mesh;
 pub use easing::{Easing, parse_easing};
 pub use filter::parse_filter;
 pub use interpolate::{Defaults, interpolate, is_smooth};
@@ -41,7 +42,7 @@ pub use time::{Fraction, from_seconds, parse_rate, parse_time, to_seconds};
 pub use timeline::Timeline;
 pub use transform::TransformList;
 pub use types::{
-    Blur, ColourFunction, ColourKind, Custom, DropShadow, Function, Gamma, Mesh, Parameter, Reference, Shaders,
-    Sharpen, Texture, Url, Value,
+    Blur, ColourFunction, ColourKind, Custom, DropShadow, Function, Gamma, Mesh, MeshChoice, Parameter, Reference,
+    Shaders, Sharpen, Texture, Url, Value,
 };
 pub use value::parse_value;

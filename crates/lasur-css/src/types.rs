@@ -1,5 +1,7 @@
 //! What the parsers return.
 
+use std::sync::Arc;
+
 use lasur_diagnostic::Location;
 use lasur_ir::{Filter, Wrap};
 
@@ -122,8 +124,8 @@ pub struct Custom {
     /// What `mix()` or a `mix` descriptor asks for. Without it, a shader that writes `css_MixColor` or
     /// `css_ColorMatrix` gets [`Blend::ATOP`].
     pub mix: Option<Blend>,
-    /// The grid that the vertex shader moves.
-    pub mesh: Mesh,
+    /// What is said of the grid that the vertex shader moves.
+    pub mesh: MeshChoice,
     /// In the order written. Of a repeated name only the last is kept.
     pub parameters: Vec<Parameter>,
     /// How far to crossfade from the input, at 0, to the result, at 1. Only interpolation makes it less than 1.
@@ -144,6 +146,13 @@ pub enum Shaders {
         /// Without it, the element is drawn as it is.
         fragment: Option<Url>,
     },
+    /// A name that no `@filter` rule has, and that is left to the built-in effects.
+    BuiltIn {
+        /// As it was written.
+        name: String,
+        /// The names that rules do have, for messages.
+        rules: Arc<[String]>,
+    },
 }
 
 /// A grid of tiles over the element, of two triangles each.
@@ -162,9 +171,20 @@ impl Mesh {
     pub const MAX_TILES: u32 = 1024;
 }
 
-impl Default for Mesh {
-    fn default() -> Self {
-        Self { columns: 1, rows: 1, detached: false }
+/// What `custom()`, a rule or a shader says of a [`Mesh`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct MeshChoice {
+    /// Columns and rows.
+    pub tiles: Option<[u32; 2]>,
+    /// Whether it is `detached` or `attached`.
+    pub detached: Option<bool>,
+}
+
+impl MeshChoice {
+    /// The mesh, where `usual` fills in what is not said. What neither says is one attached tile.
+    pub fn or(self, usual: Self) -> Mesh {
+        let [columns, rows] = self.tiles.or(usual.tiles).unwrap_or([1; 2]);
+        Mesh { columns, rows, detached: self.detached.or(usual.detached) == Some(true) }
     }
 }
 

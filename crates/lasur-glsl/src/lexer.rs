@@ -138,12 +138,12 @@ pub struct Token {
     pub is_final: bool,
 }
 
-/// A comment of the form `// = value` or `/* = value */`, which may give a uniform's default.
-pub struct Remark {
+/// A comment that follows a token on its line, and so may tell of a uniform.
+pub struct Comment {
     /// Where the token before it on its line ends.
     pub after: u32,
-    /// What follows the `=`.
-    pub value: Span,
+    /// What is between its marks.
+    pub body: Span,
 }
 
 /// A text without its line continuations, and how to get back to the original offsets.
@@ -175,7 +175,7 @@ impl<'a> Spliced<'a> {
 }
 
 /// The tokens of `text`, whose first byte has the offset `base`.
-pub fn lex(context: &mut Context, text: &str, base: u32, remarks: &mut Vec<Remark>) -> Vec<Token> {
+pub fn lex(context: &mut Context, text: &str, base: u32, comments: &mut Vec<Comment>) -> Vec<Token> {
     let spliced = Spliced::new(text);
     let span = |start: usize, end: usize| Span {
         start: base + spliced.original_offset(start),
@@ -195,11 +195,9 @@ pub fn lex(context: &mut Context, text: &str, base: u32, remarks: &mut Vec<Remar
                     context.report(Note::error(opening, "this comment never ends").hint("close it with `*/`"));
                     continue;
                 };
-                if let (Some(value), Some(last), false) =
-                    (body.trim_start().strip_prefix('='), tokens.last(), starts_line)
-                {
-                    let end = range.start + 2 + body.len();
-                    remarks.push(Remark { after: last.span.end, value: span(end - value.len(), end) });
+                if let Some(last) = tokens.last().filter(|_| !starts_line && !body.is_empty()) {
+                    let start = range.start + 2;
+                    comments.push(Comment { after: last.span.end, body: span(start, start + body.len()) });
                 }
             }
             kind => {

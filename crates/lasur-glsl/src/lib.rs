@@ -27,6 +27,7 @@ mod lower;
 mod parse;
 mod pipeline;
 mod preprocess;
+mod remarks;
 mod sampler;
 mod setup;
 mod shader;
@@ -163,6 +164,8 @@ fn run_stages(
     let parser = Parser::new(context, &mut ast, &text.tokens, &text.remarks);
     let items = if is_bare { parser.bare_main() } else { parser.file() }?;
     drop((text.tokens, text.remarks));
+    let control = |&(name, comment)| remarks::Remark::control(context.text(name), context.sources.text(comment));
+    setup.controls.extend(ast.comments.iter().map(control));
 
     let stage = stage::find(context, &ast, options, &source.name)?;
     let survey = host::Survey::new(context, &ast, &items);
@@ -181,7 +184,8 @@ fn run_stages(
     let library = host::parse_library(context, &mut ast, included.chain(needed))?;
 
     let vertex = options.vertex.filter(|_| stage == Stage::Fragment);
-    let options = Options { dialect: Some(dialect), stage: Some(stage), role, mix, vertex, ..*options };
+    let detached = options.detached || setup.mesh.as_ref().is_some_and(|mesh| mesh.text().contains("detached"));
+    let options = Options { dialect: Some(dialect), stage: Some(stage), role, mix, vertex, detached };
     let (module, entry) = check::check(context, &ast, &library, &items, options, setup, &source.name)?;
     drop((ast, items));
     let lowered = lower::lower(context, &module, &entry)?;

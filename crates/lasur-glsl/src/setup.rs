@@ -29,8 +29,10 @@ pub struct Setup {
     /// Names that are declared before anything else.
     pub names: Vec<(String, Implicit)>,
     pub wires: Vec<Wire>,
-    /// The uniforms that the text declares with a range.
+    /// What the text says of its uniforms.
     pub controls: Vec<Control>,
+    /// What follows `#pragma mesh`.
+    pub mesh: Option<Location>,
     pub drawn: Drawn,
     /// The location of the output that is taken, or `None` for the lowest that is written.
     pub output: Option<u32>,

@@ -6,7 +6,7 @@ use lasur_cpu::Cancel;
 use lasur_css::{Custom, Fraction, Function, Timeline};
 use lasur_diagnostic::Diagnostic;
 use lasur_glsl::{Frame, HostValue};
-use lasur_graph::{Edges, Graph, Node};
+use lasur_graph::{Edges, Graph, MeshGrid, Node};
 
 use crate::drawing::{Drawing, Nodes, Uses, Viewport};
 use crate::effect::{Effect, Effects, Linked};
@@ -31,7 +31,7 @@ pub(crate) enum Start {
 /// A written `custom()`, ready to draw.
 #[derive(Debug)]
 struct Stages {
-    vertex: Option<Drawing>,
+    vertex: Option<(Drawing, MeshGrid)>,
     fragment: Drawing,
     /// Whether it is crossfaded at some time. It then always is, so that its code stays the same.
     fades: bool,
@@ -106,7 +106,7 @@ impl Chain {
 
     /// Its vertex shaders.
     pub fn vertex_shaders(&self) -> impl Iterator<Item = &Drawing> {
-        self.steps.stages.iter().filter_map(|stages| stages.vertex.as_ref())
+        self.steps.stages.iter().filter_map(|stages| Some(&stages.vertex.as_ref()?.0))
     }
 
     /// Adds a frame's nodes, and gives the last. With `solid`, a blur keeps the edges of an opaque picture.
@@ -222,13 +222,18 @@ impl Start {
 
 impl Stages {
     fn new(effect: &mut Effect, viewport: Viewport, scene: &mut Scene) -> Self {
-        let tiles = [effect.custom.mesh.columns, effect.custom.mesh.rows];
+        let mesh = effect.mesh();
+        let tiles = [mesh.columns, mesh.rows];
         let mut drawing = |shader: &mut Shader| Drawing::new(shader, scene, viewport, tiles, None);
         let vertex = effect.vertex.as_mut().map(&mut drawing);
         let fragment = match &mut effect.fragment {
             Some(fragment) => drawing(fragment),
             None => drawing(&mut Shader::unchanged()),
         };
-        Self { vertex, fragment, fades: false }
+        Self {
+            vertex: vertex.map(|vertex| (vertex, MeshGrid { tiles, detached: mesh.detached })),
+            fragment,
+            fades: false,
+        }
     }
 }

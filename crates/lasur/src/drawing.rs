@@ -120,7 +120,7 @@ impl Drawing {
         (frame, viewport): (&Frame<'_>, Viewport),
         nodes: Nodes<'_>,
         custom: &Custom,
-        vertex: Option<&Self>,
+        vertex: Option<&(Self, MeshGrid)>,
     ) -> Result<Node, Error> {
         let frame = Frame { size: viewport.size.sides(), ..*frame };
         let mut shading = |drawing: &Self| {
@@ -131,8 +131,8 @@ impl Drawing {
                 .values(given.chain(settings.iter().map(|(name, value)| (name, value))), viewport.css_size());
             Run { drawing, graph, frame, nodes, values: &values }.passes()
         };
-        let grid = MeshGrid { tiles: [custom.mesh.columns, custom.mesh.rows], detached: custom.mesh.detached };
-        let mesh = vertex.map(&mut shading).transpose()?.map(|vertex| Mesh { vertex, grid });
+        let mesh =
+            vertex.map(|(vertex, grid)| shading(vertex).map(|vertex| Mesh { vertex, grid: *grid })).transpose()?;
         let plain = plain(shading(self)?, viewport.size, self.alpha);
         let mode =
             if self.shader.pipeline.shown().writes_blend_colour { BlendMode::Multiply } else { BlendMode::Normal };

@@ -3,16 +3,17 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use lasur_css::{Custom, Defaults, Function, Parameter, Reference, Shaders, Url, Value};
-use lasur_glsl::{Options, Role, Stage};
+use lasur_css::{Custom, Defaults, Function, Mesh, MeshChoice, Parameter, Reference, Shaders, Url, Value};
+use lasur_glsl::{Attribute, Input, Options, Role, Stage};
 use lasur_page::SvgFilter;
 
 use crate::access::Place;
+use crate::built_in::{self, Pair};
 use crate::includes::open_shader;
 use crate::page::{guarded, input};
 use crate::source::Content;
 use crate::style::Files;
-use crate::{Error, LoadOptions, Shader, parameter};
+use crate::{Error, ErrorKind, LoadOptions, Shader, parameter};
 
 /// One `custom()` as it was written.
 #[derive(Clone, Debug)]
@@ -30,6 +31,28 @@ impl Effect {
 
     pub fn shaders_mut(&mut self) -> impl Iterator<Item = &mut Shader> {
         self.vertex.iter_mut().chain(&mut self.fragment)
+    }
+
+    /// The mesh that its shaders ask for.
+    fn usual_mesh(&self) -> MeshChoice {
+        self.shaders().map(|shader| shader.mesh).find(|&mesh| mesh != MeshChoice::default()).unwrap_or_default()
+    }
+
+    /// The mesh that it is drawn on.
+    pub fn mesh(&self) -> Mesh {
+        self.custom.mesh.or(self.usual_mesh())
+    }
+
+    /// A shader that asks for a detached mesh compiles whatever `custom()` says.
+    fn check_mesh(&self) -> Result<(), Error> {
+        use Attribute::{Corner, TileColumn, TileRow};
+        let is_of_tile = |input: &Input| matches!(input, Input::Attribute(TileColumn | TileRow | Corner));
+        match self.vertex.as_ref().filter(|vertex| vertex.pipeline.shown().inputs.iter().any(is_of_tile)) {
+            Some(vertex) if !self.mesh().detached => {
+                Err(Error::new(ErrorKind::Compile, format!("`{}` needs a `detached` mesh", vertex.name())))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn has_code_of(&self, other: &Self) -> bool {
@@ -119,6 +142,7 @@ impl Effects {
         let fits = |&index: &usize| {
             let effect = &self.written[index];
             effect.has_code_of(&self.written[origin])
+                && effect.mesh() == self.written[origin].mesh()
                 && textures(&effect.custom).count() == textures(custom).count()
                 && textures(custom).all(|texture| textures(&effect.custom).any(|own| own == texture))
         };
@@ -134,6 +158,11 @@ impl Defaults for Effects {
     fn is_same_file(&self, first: &Url, second: &Url) -> bool {
         let place = |url| self.places.iter().find(|(known, _)| known == url).map(|(_, place)| place);
         place(first) == place(second)
+    }
+
+    fn mesh(&self, custom: &Custom) -> MeshChoice {
+        let written = self.written.iter().find(|effect| effect.custom.location == custom.location);
+        written.map(Effect::usual_mesh).unwrap_or_default()
     }
 }
 
@@ -157,22 +186,25 @@ struct Loader<'a> {
 
 impl Loader<'_> {
     fn effect(&mut self, custom: &Custom) -> Option<Effect> {
-        let (vertex, fragment) = self.stages(custom).map_err(|error| self.errors.push(error)).ok()?;
-        let [vertex, fragment] = [vertex, fragment].map(|index| self.shader(index?).ok().cloned());
-        Some(Effect { custom: custom.clone(), vertex, fragment })
+        let effect = self.stages(custom).and_then(|[vertex, fragment]| {
+            let effect = Effect { custom: custom.clone(), vertex, fragment };
+            effect.check_mesh().map(|()| effect)
+        });
+        effect.map_err(|error| self.errors.push(error.or_at(&custom.location))).ok()
     }
 
     fn shader(&self, index: usize) -> Result<&Shader, Error> {
         self.compiled[index].2.as_ref().map_err(Error::clone)
     }
 
-    fn stages(&mut self, custom: &Custom) -> Result<(Option<usize>, Option<usize>), Error> {
-        match &custom.shaders {
+    fn stages(&mut self, custom: &Custom) -> Result<Pair, Error> {
+        let indices = match &custom.shaders {
+            Shaders::BuiltIn { name, rules } => return built_in::find(name, rules),
             Shaders::Stages { vertex, fragment } => {
                 let vertex = vertex.as_ref().map(|url| self.compile(url, custom, Some(Stage::Vertex), None));
                 let vertex = vertex.transpose()?;
                 let fragment = fragment.as_ref().map(|url| self.compile(url, custom, Some(Stage::Fragment), vertex));
-                Ok((vertex, fragment.transpose()?))
+                [vertex, fragment.transpose()?]
             }
             Shaders::Lone(url) => {
                 let index = self.compile(url, custom, None, None).or_else(|error| match custom.mix {
@@ -180,9 +212,10 @@ impl Loader<'_> {
                     Some(_) => self.compile(url, custom, Some(Stage::Vertex), None).map_err(|_| error),
                     None => Err(error),
                 })?;
-                Ok(if self.shader(index)?.is_vertex() { (Some(index), None) } else { (None, Some(index)) })
+                if self.shader(index)?.is_vertex() { [Some(index), None] } else { [None, Some(index)] }
             }
-        }
+        };
+        Ok(indices.map(|index| self.shader(index?).ok().cloned()))
     }
 
     fn compile(
@@ -193,7 +226,8 @@ impl Loader<'_> {
         vertex: Option<usize>,
     ) -> Result<usize, Error> {
         let (name, place, reader) = open_shader(self.files, url)?;
-        let (detached, mix) = (custom.mesh.detached, custom.mix.is_some() && stage != Some(Stage::Vertex));
+        let (detached, mix) =
+            (custom.mesh.detached == Some(true), custom.mix.is_some() && stage != Some(Stage::Vertex));
         let request = Request { place: place.resolved(), detached, mix, vertex };
         self.places.push((url.clone(), request.place.clone()));
         let known = self.compiled.iter().position(|(known, asked, shader)| {

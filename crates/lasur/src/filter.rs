@@ -3,12 +3,12 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
-use lasur_css::{Function, Timeline};
-use lasur_diagnostic::Diagnostic;
+use lasur_css::{Function, Shaders, Timeline};
+use lasur_diagnostic::{Diagnostic, Location};
 
-use crate::effect::Effects;
+use crate::effect::{Effect, Effects};
 use crate::style::{Files, Parsed};
-use crate::{Easing, Error, LoadOptions, Shader, Style};
+use crate::{Easing, Error, LoadOptions, Parameter, Shader, Style, built_in, parameter};
 
 /// A CSS `filter` value with its shaders compiled. Its clones share their code, and the default is `none`.
 ///
@@ -20,6 +20,21 @@ pub struct Filter {
     pub(crate) transition: Option<(Vec<Function>, Easing)>,
     pub(crate) effects: Effects,
     warnings: Vec<Diagnostic>,
+}
+
+/// What can be set in one `custom()` of a filter.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FunctionParameters {
+    /// The name of its built-in effect, or else those of its shaders.
+    pub name: String,
+    /// What its shaders say of themselves.
+    pub description: Option<String>,
+    /// The whole `custom(...)`, in the text `filter` or `to` of a [`Style`], or in a style sheet.
+    pub location: Location,
+    /// The uniforms and samplers that its shaders read and no host supplies, with the values that it gives them or
+    /// their defaults. `amount` is first.
+    pub parameters: Vec<Parameter>,
 }
 
 impl Filter {
@@ -52,6 +67,21 @@ impl Filter {
     /// The shaders of each `custom()`, with the values that they were given there.
     pub fn shaders(&self) -> impl Iterator<Item = &Shader> {
         self.effects.written.iter().flat_map(|effect| effect.shaders())
+    }
+
+    /// What can be set in each `custom()`, in the order in which they are written: those of the filter, of any
+    /// keyframes, and then of the value that it moves to.
+    pub fn parameters(&self) -> Vec<FunctionParameters> {
+        let describe = |effect: &Effect| FunctionParameters {
+            name: match &effect.custom.shaders {
+                Shaders::BuiltIn { name, .. } => built_in::usual_name(name),
+                _ => Vec::from_iter(effect.shaders().map(Shader::name)).join(" "),
+            },
+            description: parameter::description(effect.shaders()),
+            location: effect.custom.location.clone(),
+            parameters: parameter::settable(effect.shaders()),
+        };
+        self.effects.written.iter().map(describe).collect()
     }
 
     /// What its style sheet or an SVG filter asks for in vain.

@@ -34,6 +34,7 @@
 mod access;
 mod animation;
 mod bounds;
+mod built_in;
 mod chain;
 mod drawing;
 mod effect;
@@ -70,8 +71,9 @@ mod timing;
 mod value;
 
 pub use access::Access;
+pub use built_in::{BuiltInEffect, effects};
 pub use error::{Error, ErrorKind};
-pub use filter::Filter;
+pub use filter::{Filter, FunctionParameters};
 pub use info::{Info, Medium};
 pub use job::Job;
 pub use join::{Join, Part, Span, Transition};

@@ -35,11 +35,26 @@ pub struct Parameter {
     pub maximum: Option<Vec<f64>>,
     /// The values that the shader offers in a menu, with their labels.
     pub choices: Vec<(f64, String)>,
+    /// Whether it is a `vec3` or `vec4` that the shader calls a colour, in its comment or its name.
+    pub is_colour: bool,
 }
 
 impl Parameter {
     fn new(name: String, type_name: String, value: Option<ParameterValue>, is_read: bool) -> Self {
-        Self { name, type_name, value, is_read, label: None, minimum: None, maximum: None, choices: Vec::new() }
+        let (label, minimum, maximum, choices) = Default::default();
+        let is_colour = ["color", "colour"].iter().any(|word| name.to_lowercase().contains(word));
+        Self { name, type_name, value, is_read, label, minimum, maximum, choices, is_colour }
+    }
+
+    /// Takes from a control what has not been said yet.
+    fn add(&mut self, Control { label, least, most, choices, is_colour, .. }: &Control) {
+        self.label = self.label.take().or(label.clone());
+        self.minimum = self.minimum.take().or(least.clone());
+        self.maximum = self.maximum.take().or(most.clone());
+        self.is_colour |= is_colour;
+        if self.choices.is_empty() {
+            self.choices.clone_from(choices);
+        }
     }
 }
 
@@ -125,9 +140,11 @@ impl Shader {
                 None => parameters.push(parameter),
             }
         }
-        for Control { name, label, least, most, choices } in self.pipeline.controls.iter().cloned() {
-            let Some(known) = places.get(&name).map(|&place| &mut parameters[place]) else { continue };
-            (known.label, known.minimum, known.maximum, known.choices) = (label, least, most, choices);
+        let mut controls = HashMap::<_, Vec<_>>::new();
+        self.pipeline.controls.iter().for_each(|control| controls.entry(&control.name[..]).or_default().push(control));
+        for parameter in &mut parameters {
+            controls.get(array_of(&parameter.name)).into_iter().flatten().for_each(|control| parameter.add(control));
+            parameter.is_colour &= matches!(&parameter.type_name[..], "vec3" | "vec4");
         }
         parameters
     }
@@ -167,6 +184,23 @@ impl Shader {
             Some(Parameter::new(self.sampler_path(place), sampler.kind.type_name().into(), value, sampler.is_read))
         })
     }
+}
+
+/// What the shaders of one `custom()` read and no host supplies, each name once, with `amount` first.
+pub(crate) fn settable<'a>(shaders: impl Iterator<Item = &'a Shader>) -> Vec<Parameter> {
+    let is_supplied = |value: &_| matches!(value, Some(ParameterValue::Supplied(_) | ParameterValue::Buffer(_)));
+    let mut all = Vec::from_iter(shaders.flat_map(Shader::parameters).filter(|given| !is_supplied(&given.value)));
+    let read: HashSet<_> = all.iter().filter(|given| given.is_read).map(|given| given.name.clone()).collect();
+    let mut seen = HashSet::new();
+    all.retain(|given| read.contains(&given.name) && seen.insert(given.name.clone()));
+    all.iter_mut().for_each(|given| given.is_read = true);
+    all.sort_by_key(|given| given.name != "amount");
+    all
+}
+
+/// That of the first to have one.
+pub(crate) fn description<'a>(mut shaders: impl Iterator<Item = &'a Shader>) -> Option<String> {
+    shaders.find_map(Shader::description).map(String::from)
 }
 
 /// The error for a name that none of `shaders` declares.

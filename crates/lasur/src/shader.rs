@@ -32,6 +32,8 @@ pub struct Shader {
     pub(crate) code: Arc<Vec<Arc<Optimised>>>,
     /// What the front end found, less the programs.
     pub(crate) pipeline: Arc<Pipeline>,
+    /// What its `#pragma mesh` says.
+    pub(crate) mesh: lasur_css::MeshChoice,
     /// What `custom()` gives its uniforms.
     pub(crate) parameters: Vec<Named>,
     /// What a job gives them.
@@ -103,8 +105,10 @@ impl Shader {
             textures.push(vec![TextureChoice::default(); shader.samplers.len()]);
             shader.program = Builder::new().finish(Vec::new());
         }
+        let mesh = pipeline.mesh.as_ref().map(lasur_css::parse_mesh).transpose();
+        let mesh = mesh.map_err(|mistake| Error::of(ErrorKind::Compile, mistake))?.unwrap_or_default();
         let (name, code, pipeline) = (name.into(), code.into(), pipeline.into());
-        Ok(Self { name, role, code, pipeline, parameters: Vec::new(), settings: Vec::new(), textures })
+        Ok(Self { name, role, code, pipeline, mesh, parameters: Vec::new(), settings: Vec::new(), textures })
     }
 
     /// The fragment shader of a mesh that has none.
@@ -138,6 +142,11 @@ impl Shader {
     /// What messages call it.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// The first paragraph of the comment that it starts with, or ISF's `DESCRIPTION`.
+    pub fn description(&self) -> Option<&str> {
+        self.pipeline.description.as_deref()
     }
 
     /// The dialect that it was read in.

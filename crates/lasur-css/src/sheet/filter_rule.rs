@@ -7,7 +7,7 @@ use lasur_diagnostic::Diagnostic;
 use super::rules::{self, Declaration};
 use crate::mistakes::Mistakes;
 use crate::tree::{Node, look_up};
-use crate::{Blend, Custom, Mesh, Shaders, Url, compositing, custom, texture};
+use crate::{Blend, Custom, MeshChoice, Shaders, Url, compositing, custom, texture};
 
 const VERTEX: usize = 0;
 const FRAGMENT: usize = 1;
@@ -40,7 +40,7 @@ pub fn parse<'a>(rule: &Node, block: &'a Node<'a>, mistakes: &mut Mistakes, warn
     Some(custom)
 }
 
-fn geometry(name: &Node, value: &[Node]) -> Result<Mesh, Diagnostic> {
+fn geometry(name: &Node, value: &[Node]) -> Result<MeshChoice, Diagnostic> {
     let grid = name.only(value, "the geometry")?;
     if !grid.is_function("grid") {
         return Err(grid.expected("`grid()`"));

@@ -94,7 +94,6 @@ fn filters() {
         ("blur(1, 2, 3)", "blur(1, 2, 3)", "`blur()` takes 0 to 2 arguments, not 3"),
         ("drop-shadow(1px red)", "drop-shadow(1px red)", "`drop-shadow()` takes 2 or 3 lengths, not 1"),
         ("drop-shadow(0 0 blak)", "blak", "expected a colour, found `blak`"),
-        ("custom(fold)", "fold", "no `@filter` rule is named `fold`"),
         ("custom(none none)", "custom(none none)", "`custom()` needs a shader"),
         ("custom(url(x), 4 1025)", "1025", "a mesh has at most 1024 x 1024 tiles"),
         ("custom(url(x), 0)", "0", "expected a whole number of tiles from 1 up, found `0`"),

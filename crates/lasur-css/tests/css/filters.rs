@@ -23,6 +23,7 @@ fn custom(text: &str) -> Custom {
 pub fn files(custom: &Custom) -> String {
     match &custom.shaders {
         Shaders::Lone(url) => url.text.clone(),
+        Shaders::BuiltIn { name, rules } => format!("{name}, not {}", rules.join(" or ")),
         Shaders::Stages { vertex, fragment } => {
             [vertex, fragment].map(|url| url.as_ref().map_or("-", |url| &url.text)).join(" ")
         }
@@ -53,7 +54,8 @@ fn custom_takes_stages_mix_and_mesh() {
         ("url(v) mix(url(f) xor MULTIPLY), 2 attached", "v f", Some(multiply), (2, 2, false)),
     ] {
         let custom = custom(&format!("custom({text})"));
-        assert_eq!((&*files(&custom), custom.mix, custom.mesh), (stages, mix, Mesh { columns, rows, detached }));
+        let mesh = custom.mesh.or(Default::default());
+        assert_eq!((&*files(&custom), custom.mix, mesh), (stages, mix, Mesh { columns, rows, detached }));
     }
 }
 

@@ -17,6 +17,8 @@ pub struct Ast {
     pub used: FxHashSet<Symbol>,
     /// The words of statements that could not be parsed, and so may have been declared there.
     pub unparsed_words: FxHashSet<Symbol>,
+    /// Each uniform with each comment that tells of it, the nearest first.
+    pub comments: Vec<(Symbol, Span)>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -150,15 +150,15 @@ impl Parser<'_> {
         let mut has_more = !ends_early && !self.is_at(Kind::Semicolon);
         while has_more {
             let mut declarator = self.declarator()?;
-            declarator.remark = is_uniform.then(|| self.remark()).flatten();
+            declarator.remark = is_uniform.then(|| self.remark([&declarator])).flatten();
             has_more = self.eat(Kind::Comma);
             if is_uniform && has_more && declarator.remark.is_none() {
-                declarator.remark = self.remark();
+                declarator.remark = self.remark([&declarator]);
             }
             declarators.push(declarator);
         }
         self.semicolon()?;
-        if is_uniform && let Some(value) = self.remark() {
+        if is_uniform && let Some(value) = self.remark(&declarators) {
             declarators.iter_mut().for_each(|declarator| _ = declarator.remark.get_or_insert(value));
         }
         Ok(Declaration { qualifiers, specifier, declarators })
@@ -171,14 +171,16 @@ impl Parser<'_> {
         Ok(Declarator { name, dimensions, initialiser, remark: None })
     }
 
-    /// The value in a `// = value` comment after the last token, if that comment holds an expression.
-    fn remark(&mut self) -> Option<ExpressionId> {
-        let tokens = self.remarks.get(&self.previous().span.end)?;
+    /// Notes that a comment after the last token tells of `uniforms`, and gives its `= value` if that is an expression.
+    fn remark<'d>(&mut self, uniforms: impl IntoIterator<Item = &'d Declarator>) -> Option<ExpressionId> {
+        let (comment, tokens) = self.remarks.get(&self.previous().span.end)?;
+        self.ast.comments.extend(uniforms.into_iter().map(|uniform| (uniform.name.symbol, *comment)));
+        tokens.first()?;
         // The names in a comment must not count as used.
         let used = std::mem::take(&mut self.ast.used);
         let mut parser = Parser::new(self.context, self.ast, tokens, self.remarks);
         let value = Context::quietly(&mut parser, Parser::assignment);
-        let value = value.filter(|_| matches!(parser.peek(0).kind, Kind::End | Kind::Semicolon));
+        let value = value.filter(|_| parser.is_at(Kind::End));
         self.ast.used = used;
         value
     }

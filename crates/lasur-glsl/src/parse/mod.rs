@@ -8,18 +8,17 @@ mod declarations;
 mod expressions;
 mod statements;
 
-use rustc_hash::FxHashMap;
-
 use crate::context::{Context, Note, Outcome, Reported};
 use crate::lexer::{Kind, Token};
 use crate::limits::{MAX_CHAIN, MAX_NESTING, with_stack};
+use crate::preprocess::Remarks;
 use crate::source::Span;
 use ast::{Ast, Name, Statement};
 
 pub struct Parser<'a> {
     context: &'a mut Context,
     ast: &'a mut Ast,
-    remarks: &'a FxHashMap<u32, Vec<Token>>,
+    remarks: &'a Remarks,
     tokens: &'a [Token],
     position: usize,
     end: Token,
@@ -39,12 +38,7 @@ impl AsMut<Context> for Parser<'_> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(
-        context: &'a mut Context,
-        ast: &'a mut Ast,
-        tokens: &'a [Token],
-        remarks: &'a FxHashMap<u32, Vec<Token>>,
-    ) -> Self {
+    pub fn new(context: &'a mut Context, ast: &'a mut Ast, tokens: &'a [Token], remarks: &'a Remarks) -> Self {
         let (text, span) = (context.intern(""), tokens.last().map(|token| token.span).unwrap_or_default());
         let end = Token { kind: Kind::End, text, span, starts_line: true, follows_space: true, is_final: true };
         let (is_closing_blocks, is_lost, has_given_up) = (false, false, false);

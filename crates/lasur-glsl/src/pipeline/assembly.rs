@@ -30,8 +30,7 @@ pub struct Compiled {
 
 impl<'a> Assembly<'a> {
     pub fn new(options: Options<'a>, includes: &'a mut dyn Includes) -> Self {
-        let pipeline = Pipeline { passes: Vec::new(), buffers: Vec::new(), controls: Vec::new(), warnings: Vec::new() };
-        Self { options, includes, pipeline, work: Work::default(), diagnostics: Vec::new() }
+        Self { options, includes, pipeline: Pipeline::default(), work: Work::default(), diagnostics: Vec::new() }
     }
 
     /// Text that several passes share has its mistakes told once.
@@ -86,6 +85,7 @@ impl<'a> Assembly<'a> {
             setup.wire(&sampler.name).inspect(|wire| wire.apply(sampler));
         }
         self.pipeline.controls.append(&mut setup.controls);
+        self.pipeline.mesh = self.pipeline.mesh.take().or(setup.mesh.take());
         Some(Compiled { shader, setup, switches })
     }
 

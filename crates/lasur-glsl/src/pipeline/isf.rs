@@ -63,6 +63,7 @@ pub fn assemble(assembly: &mut Assembly<'_>, source: &Arc<SourceText>, header: R
     let text = on_single_lines(&source.text[header.clone()]);
     let document = Document::parse(source, header.start, &text).map_err(|error| assembly.report(error)).ok()?;
     let root = document.root();
+    assembly.pipeline.description = root.text_of("DESCRIPTION").filter(|text| !text.is_empty()).map(String::from);
     let passes: Vec<_> = root.list("PASSES").collect();
     assembly.has_room_for(passes.len(), source).then_some(())?;
     let (imported, persistent) = (by_name(root, "IMPORTED"), by_name(root, "PERSISTENT_BUFFERS"));
@@ -185,7 +186,7 @@ impl Reader<'_, '_> {
         };
         self.declare(name, ty, named)?;
         self.inputs.push(Input { name: name.into(), default, location: named.location() });
-        self.assembly.pipeline.controls.push(Control { least, most, ..control });
+        self.assembly.pipeline.controls.push(Control { least, most, is_colour: kind == "color", ..control });
         Some(())
     }
 

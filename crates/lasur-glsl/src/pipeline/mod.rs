@@ -10,10 +10,10 @@ mod shadertoy;
 
 use std::sync::Arc;
 
-use lasur_diagnostic::{Diagnostic, Diagnostics, SourceText};
+use lasur_diagnostic::{Diagnostic, Diagnostics, Location, SourceText};
 use lasur_ir::Texel;
 
-use crate::{Dialect, Includes, Options, Shader, host};
+use crate::{Dialect, Includes, Options, Shader, host, remarks};
 use assembly::Assembly;
 pub use files::{fixed_size, is_image_pass, is_switch};
 use formula::Formula;
@@ -22,14 +22,18 @@ use formula::Formula;
 pub const CUBE_SIDE: u32 = 1024;
 
 /// A shader's passes, and the buffers between them.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Pipeline {
     /// In the order in which they run. The last is shown, and is the only one with no target.
     pub passes: Vec<Pass>,
     /// What the passes draw into.
     pub buffers: Vec<Buffer>,
-    /// What the shader says of its parameters, for those who set them.
+    /// What the shader says of its parameters, for those who set them. Of two that say one thing, the first holds.
     pub controls: Vec<Control>,
+    /// What it says of itself.
+    pub description: Option<String>,
+    /// The text after its `#pragma mesh`.
+    pub mesh: Option<Location>,
     /// What compiled, but may not be what was meant.
     pub warnings: Vec<Diagnostic>,
 }
@@ -89,6 +93,8 @@ pub struct Control {
     pub most: Option<Vec<f64>>,
     /// The values of a menu, with their labels.
     pub choices: Vec<(f64, String)>,
+    /// Whether it is said to be a colour.
+    pub is_colour: bool,
 }
 
 impl Pipeline {
@@ -120,6 +126,7 @@ impl Pipeline {
         } else if let Some(header) = isf::header(&source.text, options.dialect) {
             isf::assemble(&mut assembly, &source, header);
         } else {
+            assembly.pipeline.description = remarks::description(&source.text);
             files::assemble(&mut assembly, source);
         }
         assembly.finish()
@@ -149,6 +156,6 @@ impl From<Shader> for Pipeline {
     fn from(mut shader: Shader) -> Self {
         let warnings = std::mem::take(&mut shader.warnings);
         let passes = vec![Pass { name: None, shader, target: None }];
-        Self { passes, buffers: Vec::new(), controls: Vec::new(), warnings }
+        Self { passes, warnings, ..Self::default() }
     }
 }

@@ -11,8 +11,9 @@ use lasur_diagnostic::SourceText;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::context::{Context, Note, Outcome, Symbol};
-use crate::lexer::{Kind, Remark, Token, lex};
+use crate::lexer::{Comment, Kind, Token, lex};
 use crate::limits::{MAX_NESTING, MAX_SOURCE_BYTES, MAX_TOKENS};
+use crate::remarks::Remark;
 use crate::setup::Setup;
 use crate::source::Span;
 use crate::{Dialect, Includes, Library};
@@ -42,11 +43,13 @@ const EXTENSIONS: [&str; 3] = ["GL_OES_standard_derivatives", "GL_EXT_shader_tex
 /// What the parser reads.
 pub struct Preprocessed {
     pub tokens: Vec<Token>,
-    /// The tokens of each `// = value` comment, by the end of the token before it.
-    pub remarks: FxHashMap<u32, Vec<Token>>,
+    pub remarks: Remarks,
     /// Each after those that it needs.
     pub included: Vec<Library>,
 }
+
+/// Each comment's text and the tokens of its `= value`, if any, by the end of the token before it.
+pub type Remarks = FxHashMap<u32, (Span, Vec<Token>)>;
 
 /// A file that is being read.
 struct OpenFile {
@@ -78,7 +81,7 @@ struct Preprocessor<'a> {
     sealed: FxHashSet<String>,
     included: Vec<Library>,
     macros: FxHashMap<Symbol, Rc<Macro>>,
-    remarks: Vec<Remark>,
+    comments: Vec<Comment>,
     source_bytes: usize,
     /// The last token read from a file.
     latest: Span,
@@ -107,7 +110,7 @@ pub fn preprocess(
         sealed: FxHashSet::default(),
         included: Vec::new(),
         macros: FxHashMap::default(),
-        remarks: Vec::new(),
+        comments: Vec::new(),
         source_bytes: 0,
         latest: Span::default(),
     };
@@ -140,15 +143,20 @@ impl Preprocessor<'_> {
         self.define_number("__VERSION__", if is_shadertoy { 300 } else { 100 });
     }
 
-    fn expand_remarks(&mut self) -> FxHashMap<u32, Vec<Token>> {
-        let mut expanded = FxHashMap::default();
-        for Remark { after, value } in std::mem::take(&mut self.remarks) {
-            let text = self.context.sources.text(value).to_owned();
+    fn expand_remarks(&mut self) -> Remarks {
+        let mut expanded = Remarks::default();
+        for Comment { after, body } in std::mem::take(&mut self.comments) {
+            let remark = Remark::new(self.context.sources.text(body));
+            let Some(value) = remark.colour().or(remark.value.map(String::from)) else {
+                expanded.entry(after).or_insert((body, Vec::new()));
+                continue;
+            };
             let tokens = Context::quietly(self, |this| {
-                let tokens = lex(this.context, &text, value.start, &mut Vec::new());
+                let mut tokens = lex(this.context, &value, body.start, &mut Vec::new());
+                tokens.iter_mut().for_each(|token| token.span = body);
                 this.expand_list(&tokens, 0)
             });
-            expanded.extend(tokens.map(|tokens| (after, tokens)));
+            expanded.insert(after, (body, tokens.unwrap_or_default()));
         }
         expanded
     }
@@ -171,7 +179,7 @@ impl Preprocessor<'_> {
                 return Err(self.context.report(Note::error(directive, message)));
             }
             let base = self.context.sources.add(&source);
-            self.lexed.insert(source.name.clone(), lex(self.context, &source.text, base, &mut self.remarks).into());
+            self.lexed.insert(source.name.clone(), lex(self.context, &source.text, base, &mut self.comments).into());
         }
         let tokens = self.lexed[&source.name].clone();
         self.read_next(source, tokens, directive.unwrap_or_default())
@@ -385,6 +393,10 @@ impl Preprocessor<'_> {
                 self.sealed.insert(name);
             }
             Some("map") => self.map(&rest[0])?,
+            Some("mesh") => {
+                let span = self.context.sources.join(rest.get(1).unwrap_or(&rest[0]).span, rest[rest.len() - 1].span);
+                self.setup.mesh = Some(self.context.sources.locate(span));
+            }
             _ => {}
         }
         Ok(())

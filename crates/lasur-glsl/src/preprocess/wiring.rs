@@ -101,6 +101,8 @@ impl Preprocessor<'_> {
         let mut tokens = lex(self.context, "uniform vec3;", directive.span.start, &mut Vec::new());
         tokens.iter_mut().for_each(|token| *token = Token { span: directive.span, starts_line: false, ..*token });
         let is_colour = rest.first().is_some_and(|ty| self.context.text(ty.text) == "color3");
+        let coloured = rest.get(1).filter(|_| is_colour).map(|name| self.context.text(name.text).into());
+        self.setup.controls.extend(coloured.map(|name| Control { name, is_colour, ..Control::default() }));
         let colour = self.context.intern("color3");
         let retyped = |token: &Token| {
             if is_colour && token.text == colour { Token { text: tokens[1].text, ..*token } } else { *token }

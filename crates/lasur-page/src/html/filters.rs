@@ -163,6 +163,7 @@ fn urls(Custom { shaders, parameters, .. }: &mut Custom) -> impl Iterator<Item =
     let shaders = match shaders {
         Shaders::Lone(url) => [Some(url), None],
         Shaders::Stages { vertex, fragment } => [vertex.as_mut(), fragment.as_mut()],
+        Shaders::BuiltIn { .. } => [None, None],
     };
     let textures = parameters.iter_mut().filter_map(|parameter| match &mut parameter.value {
         Value::Texture(texture) => texture.url.as_mut(),

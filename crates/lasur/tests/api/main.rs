@@ -5,6 +5,7 @@ mod alpha;
 mod animations;
 mod custom;
 mod dialects;
+mod effects;
 mod frames;
 #[cfg(feature = "html")]
 mod html;
@@ -17,6 +18,7 @@ mod motion;
 mod options;
 mod output;
 mod passes;
+mod references;
 mod running;
 mod settings;
 mod spatial;

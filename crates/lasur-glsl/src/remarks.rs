@@ -1,0 +1,92 @@
+//! What a shader's comments say of it: its description, and each uniform's `// = DEFAULT [RANGE] Label`.
+
+use crate::Control;
+
+/// A longer comment is not meant for a control, and is cut.
+const MAX_REMARK: usize = 1024;
+
+/// The parts of the comment after a uniform.
+pub struct Remark<'a> {
+    /// What follows the `=`.
+    pub value: Option<&'a str>,
+    /// What is in the square brackets.
+    hint: Option<&'a str>,
+    label: &'a str,
+}
+
+impl<'a> Remark<'a> {
+    pub fn new(comment: &'a str) -> Self {
+        let (value, rest) = match comment.trim_start().strip_prefix('=') {
+            Some(rest) => (Some(&rest[..value_length(rest)]), &rest[value_length(rest)..]),
+            None => (None, comment),
+        };
+        let rest = rest.trim_start_matches(is_filler);
+        let (hint, label) = rest.strip_prefix('[').and_then(|open| open.split_once(']')).unzip();
+        Self { value, hint, label: label.unwrap_or(rest).trim_start_matches(is_filler).trim_end() }
+    }
+
+    /// The default as GLSL, if it is written as `#rgb`, `#rrggbb` or either with alpha.
+    pub fn colour(&self) -> Option<String> {
+        let digits = self.value?.trim().strip_prefix('#').filter(|digits| matches!(digits.len(), 3 | 4 | 6 | 8))?;
+        let digits: Vec<_> = digits.chars().map(|digit| digit.to_digit(16)).collect::<Option<_>>()?;
+        let level = |digits: &[u32]| 16 * digits[0] + digits[digits.len() - 1];
+        let levels = digits.chunks(if digits.len() < 6 { 1 } else { 2 }).map(level).chain([255]).take(4);
+        Some(format!("vec4({})", Vec::from_iter(levels.map(|level| format!("{:?}", level as f32 / 255.0))).join(",")))
+    }
+
+    /// What a comment says of the uniform `name`.
+    pub fn control(name: &str, comment: &str) -> Control {
+        Remark::new(&comment[..comment.floor_char_boundary(MAX_REMARK)]).as_control(name)
+    }
+
+    fn as_control(&self, name: &str) -> Control {
+        let label = Some(self.label.to_owned()).filter(|label| label.contains(char::is_alphanumeric));
+        let mut control =
+            Control { name: name.into(), label, is_colour: self.colour().is_some(), ..Control::default() };
+        let items = Vec::from_iter(self.hint.into_iter().flat_map(|hint| hint.split(',')).map(str::trim));
+        match (&items[..], &Vec::from_iter(items.iter().map(|item| numbers(item)))[..]) {
+            ([word], _) => control.is_colour |= ["colour", "color"].contains(&&*word.to_lowercase()),
+            (_, [least @ Some(_), most @ Some(_)]) => (control.least, control.most) = (least.clone(), most.clone()),
+            (items, _) => control.choices = items.iter().enumerate().map(|(place, item)| choice(place, item)).collect(),
+        }
+        control
+    }
+}
+
+fn is_filler(character: char) -> bool {
+    character.is_whitespace() || ";/".contains(character)
+}
+
+/// A value ends at a `;`, a `//`, or a `[` after a space. A colour ends with its digits.
+fn value_length(text: &str) -> usize {
+    if let Some(digits) = text.trim_start().strip_prefix('#') {
+        return text.len() - digits.trim_start_matches(|digit: char| digit.is_ascii_hexdigit()).len();
+    }
+    [";", "//", " [", "\t["].into_iter().filter_map(|end| text.find(end)).min().unwrap_or(text.len())
+}
+
+fn numbers(text: &str) -> Option<Vec<f64>> {
+    let number = |word: &str| word.parse().ok().filter(|number: &f64| number.is_finite());
+    text.split_whitespace().map(number).collect::<Option<Vec<_>>>().filter(|numbers| !numbers.is_empty())
+}
+
+/// `2: Label`, a number that is its own label, or a label whose value is its place.
+fn choice(place: usize, item: &str) -> (f64, String) {
+    let (value, label) = item.split_once(':').unwrap_or((item, item));
+    numbers(value).map_or((place as f64, item.into()), |value| (value[0], label.trim().into()))
+}
+
+/// The first paragraph of the comment that a file starts with, on one line.
+pub fn description(text: &str) -> Option<String> {
+    let is_before = |line: &&str| line.is_empty() || line.starts_with("#version");
+    let mut lines = text.trim_start_matches('\u{feff}').lines().map(str::trim).skip_while(is_before).peekable();
+    let lines: Vec<_> = if lines.peek()?.starts_with("/*") {
+        text.split_once("/*")?.1.split_once("*/")?.0.lines().map(str::trim).collect()
+    } else {
+        lines.map_while(|line| line.strip_prefix("//")).collect()
+    };
+    let is_blank = |line: &&str| !line.contains(char::is_alphanumeric);
+    let lines = lines.into_iter().map(|line| line.trim_start_matches(['/', '*', '!']).trim()).skip_while(is_blank);
+    let paragraph = Vec::from_iter(lines.take_while(|line| !is_blank(line))).join(" ");
+    Some(paragraph[..paragraph.floor_char_boundary(MAX_REMARK)].to_owned()).filter(|text| !text.is_empty())
+}
