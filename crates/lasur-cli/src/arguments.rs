@@ -6,7 +6,7 @@ use std::str::FromStr;
 use clap::{Args, Parser};
 use lasur::{
     Access, Alpha, Backend, Blend, Bounds, Dialect, Dimensions, Easing, Fit, Format, FrameRange, Isa, Levels,
-    LoadOptions, Matrix, Page, PageKind, Rate, Setting, Size, Source, Style, StyleSheet, Time,
+    LoadOptions, Matrix, Orbit, Page, PageKind, Rate, Setting, Size, Source, Style, StyleSheet, Time,
 };
 
 use crate::Failure;
@@ -19,6 +19,7 @@ Examples:
   lasur render card.png --css card.css --hover -o out.webp
   lasur render clip.mov -f 'saturate(1.4)' --time 2s --duration 5s -o out.mp4
   lasur render sea.frag --size 1920x1080 --duration 10s -o sea.mp4
+  lasur render toon.frag --mesh teapot.obj --spin 4s --size 480x480 -o teapot.gif
   lasur render wipe.glsl --set from=a.png --set to=b.png --set progress=.4 -o out.png
   ffmpeg -i clip.mp4 -f matroska -c copy - | lasur render - -f 'sepia(1)' --format mkv -o - | ffplay -
 
@@ -89,6 +90,18 @@ pub struct Render {
     /// Read an input that is not an image as a shader, whatever its name
     #[arg(long, help_heading = "Shaders")]
     pub shader: bool,
+    /// A vertex shader for the input, which is then a fragment shader [default: one of the same name, if needed]
+    #[arg(long, value_name = "FILE", conflicts_with = "input_size", help_heading = "Shaders")]
+    pub vertex: Option<PathBuf>,
+    /// An OBJ or glTF file, or cube, sphere, gem, torus or plane, to draw the shaders or the picture on
+    #[arg(long, value_name = "FILE|NAME", help_heading = "Objects")]
+    pub mesh: Option<PathBuf>,
+    /// Where the camera stands: degrees to the right, degrees up, and radii away [default: 30,20,4]
+    #[arg(long, value_name = "YAW,PITCH[,DISTANCE]", allow_hyphen_values = true, value_parser = parse::<Orbit>, help_heading = "Objects")]
+    pub orbit: Option<Orbit>,
+    /// Turn the object once in this time, which is also the default duration
+    #[arg(long, value_name = "T", allow_hyphen_values = true, value_parser = parse::<Time>, help_heading = "Objects")]
+    pub spin: Option<Time>,
     /// Read the input as raw RGBA frames of this size, at --fps
     #[arg(long, value_name = "WxH", value_parser = exact_size, help_heading = "Video")]
     pub input_size: Option<Size>,

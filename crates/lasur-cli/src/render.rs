@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use lasur::{Filter, Job, LoadOptions, Picture, Rate, Size, Source, Span, Timing};
+use lasur::{Filter, Job, LoadOptions, Mesh, Picture, Rate, Shader, Size, Source, Span, Timing};
 
 use crate::saving::Saving;
 use crate::{Failure, arguments, is_standard_stream, open_source};
@@ -16,9 +16,10 @@ pub fn run(arguments: arguments::Render) -> Result<(), Failure> {
     if span.is_some() && arguments.time.or(arguments.duration).is_some() {
         return Err(Failure::wrong_call("`#t=` says what `--time` and `--duration` do", "give only one of them"));
     }
-    let source = match arguments.input_size {
-        Some(size) => open_raw(input, size, common.fps.unwrap_or_default())?.into(),
-        None => open_source(input, &options)?,
+    let source = match (arguments.input_size, arguments.vertex) {
+        (Some(size), _) => open_raw(input, size, common.fps.unwrap_or_default())?.into(),
+        (_, Some(vertex)) => Shader::open_pair(vertex, input, &options)?.into(),
+        _ => open_source(input, &options)?,
     };
     let source = match (source, common.fit) {
         (Source::Page(page), Some(fit)) => page.fit(fit).into(),
@@ -36,7 +37,9 @@ pub fn run(arguments: arguments::Render) -> Result<(), Failure> {
         range: arguments.range.unwrap_or_default(),
     };
     let filter = Filter::styled(&styling.open()?, &options)?;
-    saving.finish(common, Job { filter, timing, bounds: arguments.bounds, alpha: arguments.alpha, ..Job::new(source) })
+    let mesh = arguments.mesh.map(|name| Mesh::find(name, &options)).transpose()?;
+    let job = Job { mesh, orbit: arguments.orbit.unwrap_or_default(), spin: arguments.spin, ..Job::new(source) };
+    saving.finish(common, Job { filter, timing, bounds: arguments.bounds, alpha: arguments.alpha, ..job })
 }
 
 fn open_raw(path: &Path, size: Size, fps: Rate) -> Result<Picture, lasur::Error> {

@@ -176,11 +176,21 @@ impl Engine {
 
     fn geometry(&self, mesh: &MeshCalls, textures: &Textures, cancel: &Cancel) -> Result<Geometry, Error> {
         let program = self.program(&mesh.vertex.recipe)?;
-        let size = mesh.grid.vertices().map(|count| count as usize);
+        let size = mesh.topology.vertices().map(|count| count as usize);
         let stride = size[0] * program.pixels.outputs;
         let mut words = vec![0; stride * size[1]];
         let bound = bind(&program, &mesh.vertex, textures, cancel)?;
-        Grid { size, sources: &[] }.run(&bound, Target { words: &mut words, stride }, &|_| {})?;
+        let table = mesh.topology.object().map(|object| {
+            let pixel_words = lasur_graph::Vertex::WORDS;
+            Source::Stored(View {
+                words: object.words(),
+                stride: size[0] * pixel_words,
+                pixel_words,
+                size,
+                origin: [0; 2],
+            })
+        });
+        Grid { size, sources: table.as_slice() }.run(&bound, Target { words: &mut words, stride }, &|_| {})?;
         Ok(Geometry::new(mesh, words, program.pixels.outputs))
     }
 

@@ -45,4 +45,4 @@ pub use types::{
     Blur, ColourFunction, ColourKind, Custom, DropShadow, Function, Gamma, Mesh, MeshChoice, Parameter, Reference,
     Shaders, Sharpen, Texture, Url, Value,
 };
-pub use value::parse_value;
+pub use value::{parse_angle, parse_value};

@@ -48,6 +48,12 @@ pub fn parse_value(source: &Arc<SourceText>) -> Result<Value, Diagnostics> {
     Ok(parse(&root, &root.children)?)
 }
 
+/// Parses an angle, and gives its degrees.
+pub fn parse_angle(source: &Arc<SourceText>) -> Result<f64, Diagnostics> {
+    let root = tree::parse(source)?;
+    Ok(calc::angle(root.only(&root.children, "the angle")?)?)
+}
+
 /// `owner` is blamed if there are no `nodes`.
 pub fn parse(owner: &Node, nodes: &[Node]) -> Result<Value, Diagnostic> {
     let first = nodes.first().ok_or_else(|| owner.error("the value is missing"))?;

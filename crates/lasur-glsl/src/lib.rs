@@ -42,7 +42,7 @@ use lasur_diagnostic::{Diagnostics, SourceText};
 use rustc_hash::FxHashSet;
 
 use context::{Context, Outcome, Work};
-pub use host::{Adaptation, Adapter, Bound, Dialect, Frame, HostValue, Library, Stock, UnknownDialect};
+pub use host::{Adaptation, Adapter, Bound, Camera, Dialect, Frame, HostValue, Library, Stock, UnknownDialect};
 pub use limits::MAX_SOURCE_BYTES;
 use parse::Parser;
 pub use pipeline::{Buffer, CUBE_SIDE, Control, Pass, Pipeline, is_image_pass};
@@ -51,12 +51,15 @@ use setup::Setup;
 pub use shader::{Alpha, Attribute, DefaultValue, Input, Shader, Stage, Uniform, Varying};
 pub use types::{Scalar, Shape};
 
+/// How the error starts that a fragment shader gets for a varying which only a vertex shader could give it.
+pub const NO_VARYING: &str = "nothing gives the varying";
+
 /// How to read a shader.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options<'a> {
     /// The dialect, or `None` to find it from the text.
     pub dialect: Option<Dialect>,
-    /// What the shader is used for. On a mesh, and in `mix()`, it is always [`Role::Filter`].
+    /// What the shader is used for. On a mesh, and in `mix()`, [`Role::Source`] becomes [`Role::Filter`].
     pub role: Role,
     /// The stage that it must be for, or `None` to go by what it writes.
     pub stage: Option<Stage>,
@@ -66,6 +69,8 @@ pub struct Options<'a> {
     pub vertex: Option<&'a Shader>,
     /// For a fragment shader: whether it is inside `mix()`.
     pub mix: bool,
+    /// Whether the mesh is an object, and not a grid.
+    pub object: bool,
 }
 
 /// What a shader is used for, which decides a plain `main`'s axes and alpha.
@@ -76,6 +81,8 @@ pub enum Role {
     Source,
     /// It is a shader of a `custom()` filter.
     Filter,
+    /// It is one of the two shaders of a mesh that is a picture of its own, as in WebGL.
+    Surface,
 }
 
 /// Finds the files that `#include` names, and those of a shader's other passes.
@@ -145,6 +152,18 @@ pub fn default_fragment_shader() -> Shader {
     built_in(include_str!("host/library/default.frag"), Some(&default_vertex_shader()))
 }
 
+/// The vertex shader of an object that has none. It supplies the usual varyings of three.js and glslViewer.
+pub fn object_vertex_shader() -> Shader {
+    let options = Options { dialect: Some(Dialect::Three), role: Role::Filter, object: true, ..Options::default() };
+    let source = SourceText::new("<default>", include_str!("host/library/object.vert"));
+    Shader { is_stock: true, ..compile(source, &options, &mut NoIncludes).expect("the default shaders are valid") }
+}
+
+/// The fragment shader of an object that has neither. It lights the element gently.
+pub fn object_fragment_shader() -> Shader {
+    built_in(include_str!("host/library/object.frag"), Some(&object_vertex_shader()))
+}
+
 fn built_in(text: &str, vertex: Option<&Shader>) -> Shader {
     let options = Options { dialect: Some(Dialect::Plain), role: Role::Filter, vertex, ..Options::default() };
     compile(SourceText::new("<default>", text), &options, &mut NoIncludes).expect("the default shaders are valid")
@@ -171,7 +190,8 @@ fn run_stages(
     let survey = host::Survey::new(context, &ast, &items);
     let mix = stage == Stage::Fragment && (options.mix || survey.mixes_unasked());
     let writes_blend_colour = mix && survey.uses("css_BlendColor");
-    let role = if stage == Stage::Vertex || mix || options.vertex.is_some() { Role::Filter } else { options.role };
+    let is_on_mesh = stage == Stage::Vertex || options.vertex.is_some();
+    let role = if mix || (is_on_mesh && options.role == Role::Source) { Role::Filter } else { options.role };
     let dialect = known.unwrap_or_else(|| match stage {
         Stage::Vertex => survey.vertex_dialect(),
         Stage::Fragment if mix => Dialect::Plain,
@@ -185,7 +205,7 @@ fn run_stages(
 
     let vertex = options.vertex.filter(|_| stage == Stage::Fragment);
     let detached = options.detached || setup.mesh.as_ref().is_some_and(|mesh| mesh.text().contains("detached"));
-    let options = Options { dialect: Some(dialect), stage: Some(stage), role, mix, vertex, detached };
+    let options = Options { dialect: Some(dialect), stage: Some(stage), role, mix, vertex, detached, ..*options };
     let (module, entry) = check::check(context, &ast, &library, &items, options, setup, &source.name)?;
     drop((ast, items));
     let lowered = lower::lower(context, &module, &entry)?;

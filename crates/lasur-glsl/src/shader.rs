@@ -40,6 +40,9 @@ pub struct Shader {
     /// What compiled, but may not be what was meant.
     pub warnings: Vec<Diagnostic>,
     pub(crate) role: Role,
+    pub(crate) is_on_object: bool,
+    /// Whether it is the vertex shader of an object that has none.
+    pub(crate) is_stock: bool,
 }
 
 /// What a shader computes.
@@ -82,6 +85,16 @@ pub enum Attribute {
     Corner,
     /// `gl_VertexID`, an integer.
     Index,
+    /// On an object, a component of its position.
+    Position(usize),
+    /// On an object, a component of its normal.
+    Normal(usize),
+    /// On an object, one of its texture coordinates, with y running down.
+    TexCoord(usize),
+    /// On an object, a component of its tangent.
+    Tangent(usize),
+    /// On an object, a channel of its colour.
+    Colour(usize),
 }
 
 /// What one of the program's inputs stands for. Off a mesh, texture coordinates are `X / Width` and `Y / Height`.
@@ -211,6 +224,8 @@ impl Shader {
             has_upright_noise: false,
             warnings: Vec::new(),
             role: options.role,
+            is_on_object: options.object,
+            is_stock: false,
         };
         shader.choose_input(|_| false);
         shader

@@ -35,6 +35,8 @@ pub struct Module {
     pub varyings: Vec<(VariableId, Varying)>,
     /// Whether it is a fragment shader that follows a vertex shader.
     pub is_on_mesh: bool,
+    /// Whether an object takes the place of the grid.
+    pub is_on_object: bool,
     /// The kind of each word that the vertex shader hands on, and whether it is flat.
     pub varying_words: Vec<(Scalar, bool)>,
 }
@@ -151,6 +153,7 @@ pub enum VertexValue {
     TexCoord,
     TriangleCoord,
     Normal,
+    Tangent,
     Colour,
     Index,
 }

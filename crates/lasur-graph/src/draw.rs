@@ -7,7 +7,7 @@ use lasur_glsl::{Alpha, Input};
 use lasur_ir::{Filter, Op, Wrap};
 
 use crate::shader::Reads;
-use crate::{Node, Optimised, Rect, Size};
+use crate::{Node, Optimised, Rect, Size, Topology};
 
 /// How far from even the smallest box its mesh is drawn.
 const LEAST_MESH_MARGIN: u32 = 256;
@@ -36,33 +36,13 @@ pub struct Shading {
     pub textures: Vec<Option<Texture>>,
 }
 
-/// How a box is cut into tiles of two triangles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct MeshGrid {
-    /// Columns and rows, at least one of each.
-    pub tiles: [u32; 2],
-    /// Whether each triangle has vertices of its own.
-    pub detached: bool,
-}
-
-impl MeshGrid {
-    /// Where a tile's six corners lie, across and down, in drawing order.
-    pub const CORNERS: [[u32; 2]; 6] = [[0, 0], [1, 0], [1, 1], [0, 0], [1, 1], [0, 1]];
-
-    /// The vertex shader runs over a grid of this width and height, in the order of the vertices' numbers.
-    pub fn vertices(self) -> [u32; 2] {
-        let [columns, rows] = self.tiles;
-        if self.detached { [6 * columns, rows] } else { [columns + 1, rows + 1] }
-    }
-}
-
 /// A mesh over a box, and the shader that moves it.
 #[derive(Clone, Debug)]
 pub struct Mesh {
     /// The vertex shader.
     pub vertex: Shading,
-    /// Its tiles.
-    pub grid: MeshGrid,
+    /// Its triangles.
+    pub topology: Topology,
 }
 
 /// A fragment shader run over a box, or over a mesh.
@@ -107,10 +87,15 @@ impl Draw {
         self.mesh.iter().map(|mesh| &mesh.vertex).chain([&self.fragment])
     }
 
-    /// How far it may paint. A mesh has room to move and to grow, but not without bound.
+    /// Whether it may leave its box. An object is seen through that, as through a window.
+    pub(crate) fn is_on_grid(&self) -> bool {
+        self.mesh.as_ref().is_some_and(|mesh| mesh.topology.object().is_none())
+    }
+
+    /// How far it may paint. A grid has room to move and to grow, but not without bound.
     pub(crate) fn extent(&self) -> Rect {
         let margin = (2 * self.size.width().max(self.size.height())).max(LEAST_MESH_MARGIN).cast_signed();
-        Rect::of(self.size).grown([if self.mesh.is_some() { margin } else { 0 }; 2])
+        Rect::of(self.size).grown([if self.is_on_grid() { margin } else { 0 }; 2])
     }
 
     /// Whether a pixel's result may depend on the others of its quad.
@@ -121,7 +106,7 @@ impl Draw {
 
     /// An input's bits, if they are the same for the whole frame.
     pub(crate) fn word(&self, shading: &Shading, input: Input) -> Option<u32> {
-        let tiles = self.mesh.as_ref().map_or([1; 2], |mesh| mesh.grid.tiles);
+        let tiles = self.mesh.as_ref().map_or([1; 2], |mesh| mesh.topology.tiles());
         let number = match input {
             Input::Width => self.size.width(),
             Input::Height => self.size.height(),

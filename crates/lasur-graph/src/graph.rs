@@ -78,7 +78,7 @@ impl Graph {
             Operation::Pixelwise { inputs, .. } => {
                 inputs.is_empty() || inputs.iter().any(|&input| self.entry(input).spreads)
             }
-            Operation::Draw(draw) => draw.mesh.is_some(),
+            Operation::Draw(draw) => draw.is_on_grid(),
             Operation::Offset(..) | Operation::Clip(..) | Operation::Window(..) | Operation::Stack(_) => true,
         };
         self.entries.push(Entry { operation, size, depth, data: None, extent, spreads });
@@ -324,7 +324,7 @@ impl Graph {
         for (index, Entry { operation, size, data, .. }) in self.entries[..=node.0].iter().enumerate() {
             extents.push(match operation {
                 _ if data.is_some() => Rect::of(*size),
-                Operation::Draw(draw) if draw.mesh.is_some() => mesh(Node(index))?,
+                Operation::Draw(draw) if draw.is_on_grid() => mesh(Node(index))?,
                 Operation::Pixelwise { function: Function::Flood { .. }, .. } => Rect::of(*size),
                 _ => operation.extent(*size, |input| extents[input.0]),
             });

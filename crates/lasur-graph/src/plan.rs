@@ -5,7 +5,7 @@ use std::sync::Arc;
 use by_address::ByAddress;
 use lasur_ir::{Depth, MAX_TEXTURE_SIDE, TextureLayout, Wrap};
 
-use crate::{Edges, Image, Interpolant, MeshGrid, Recipe, Rect, Size, SizeError, Window, Yuv, YuvFormat};
+use crate::{Edges, Image, Interpolant, Recipe, Rect, Size, SizeError, Topology, Window, Yuv, YuvFormat};
 
 /// The longest side of a picture that a mesh may cover.
 pub const MAX_MESH_SIDE: u32 = 1 << 16;
@@ -71,14 +71,15 @@ pub enum Store {
 /// A mesh to rasterise.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct MeshCalls {
-    /// Runs over [`MeshGrid::vertices`]. A vertex is its outputs: clip coordinates, then what is interpolated.
+    /// Runs over [`Topology::vertices`], with an object's words as its pixel inputs. A vertex is its outputs: clip
+    /// coordinates, then what is interpolated.
     pub vertex: Call,
     /// Gives premultiplied floats, with an alpha below zero for a discarded fragment.
     pub fragment: Call,
     /// The fragment program's pixel inputs.
     pub interpolants: Vec<Interpolant>,
     /// The triangles.
-    pub grid: MeshGrid,
+    pub topology: Topology,
     /// The box that clip coordinates from -1 to 1 span, with -1 at the top.
     pub size: Size,
     /// Nothing is drawn outside this, which is relative to the box.

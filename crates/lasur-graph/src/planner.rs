@@ -6,10 +6,10 @@ use by_address::ByAddress;
 use lasur_ir::{Depth, Sampler, Texel, TextureLayout, Wrap};
 
 use crate::graph::Operation;
-use crate::recipe::{Encoding, Form, Fragment, Kind, Reading, Shaded, Stage};
+use crate::recipe::{Encoding, Form, Fragment, Kind, Layout, Reading, Shaded, Stage};
 use crate::{
-    Call, Draw, Edges, Graph, Layer, MAX_MESH_SIDE, Mesh, MeshCalls, Node, Packing, Pass, Plan, PlanError, Recipe,
-    Rect, Shading, Source, Store, Texture, Window, Work,
+    Call, Draw, Edges, Graph, Layer, MAX_MESH_SIDE, Mesh, MeshCalls, MeshGrid, Node, Packing, Pass, Plan, PlanError,
+    Recipe, Rect, Shading, Source, Store, Texture, Topology, Window, Work,
 };
 
 impl Graph {
@@ -335,14 +335,19 @@ impl<'a> Planner<'a> {
     fn mesh(&self, draw: &Draw, mesh: &Mesh, data: Option<Texel>) -> MeshCalls {
         let (mut vertex, mut fragment) = (Bound::default(), Bound::default());
         let (carried, interpolants) = draw.fragment.shader.interpolants();
-        vertex.numbers(mesh.grid.tiles.map(|count| count as f32));
+        let (counts, layout) = match mesh.topology {
+            Topology::Grid(MeshGrid { tiles, detached: true }) => (tiles, Layout::Detached),
+            Topology::Grid(MeshGrid { tiles, detached: false }) => (tiles, Layout::Attached),
+            Topology::Object(_) => (mesh.topology.vertices(), Layout::Object),
+        };
+        vertex.numbers(counts.map(|count| count as f32));
         let shaded = self.shaded(draw, &mesh.vertex, &mut vertex);
         let surface = Kind::Surface(self.fragment(draw, data, &mut fragment));
         MeshCalls {
-            vertex: vertex.call(Kind::Vertices { shaded, detached: mesh.grid.detached, carried }),
+            vertex: vertex.call(Kind::Vertices { shaded, layout, carried }),
             fragment: fragment.call(surface),
             interpolants,
-            grid: mesh.grid,
+            topology: mesh.topology.clone(),
             size: draw.size,
             extent: draw.extent(),
         }

@@ -1,6 +1,7 @@
 //! The code of a pass: loading, colour functions, shaders, compositing and packing, as one program.
 
 use std::array::from_fn;
+use std::mem::offset_of;
 use std::sync::Arc;
 
 use by_address::ByAddress;
@@ -10,7 +11,7 @@ use lasur_ir::{Binding, Builder, Limit, Program, Rate, Sampler, Texel, Type, Val
 
 use crate::blend::composite;
 use crate::colour::{Colour, map_rgb};
-use crate::{Blend, MeshGrid, Optimised, Packing, YuvFormat, css};
+use crate::{Blend, MeshGrid, Optimised, Packing, Vertex, YuvFormat, css};
 
 /// What a pass writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -94,6 +95,14 @@ pub(crate) enum Stage {
     },
 }
 
+/// Where the vertices of a mesh come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Layout {
+    Attached,
+    Detached,
+    Object,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Kind {
     /// Its outputs are the words of its last stage.
@@ -104,7 +113,7 @@ pub(crate) enum Kind {
     /// `carried` are the fragment shader's inputs that come from the vertices.
     Vertices {
         shaded: Shaded,
-        detached: bool,
+        layout: Layout,
         carried: Vec<Input>,
     },
     Surface(Fragment),
@@ -129,7 +138,7 @@ impl Recipe {
         let writer = Writer { b: &b, samplers: &self.samplers };
         let outputs = match &self.kind {
             Kind::Pixels { stages, encoding } => writer.pixels(stages, *encoding),
-            Kind::Vertices { shaded, detached, carried } => writer.vertices(shaded, *detached, carried),
+            Kind::Vertices { shaded, layout, carried } => writer.vertices(shaded, *layout, carried),
             Kind::Surface(fragment) => writer.surface(fragment),
         }?;
         Ok(b.finish(outputs))
@@ -318,8 +327,11 @@ impl Writer<'_> {
         Ok(vec![red, green, blue, b.select(discarded, -1.0, alpha)])
     }
 
-    fn vertices(&self, shaded: &Shaded, detached: bool, carried: &[Input]) -> Result<Vec<Value>, Limit> {
+    fn vertices(&self, shaded: &Shaded, layout: Layout, carried: &[Input]) -> Result<Vec<Value>, Limit> {
         let (b, cell, tiles) = (self.b, self.centre(), self.uniforms::<2>());
+        let (detached, is_object) = (layout == Layout::Detached, layout == Layout::Object);
+        let words = Vec::from_iter((0..Vertex::WORDS).filter(|_| is_object).map(|_| b.input(Type::Float, Rate::PIXEL)));
+        let word = |field: usize, component: usize| words[field / 4 + component];
         let [across, down] = cell.map(|centre| b.floor(centre));
         let (tile, corner) = if detached {
             (b.floor(b.div(cell[0], 6.0)), b.modulo(across, b.value(6.0)))
@@ -330,8 +342,17 @@ impl Writer<'_> {
             let steps = MeshGrid::CORNERS.map(|corner| b.value(corner[axis] as f32));
             b.add([tile, down][axis], b.pick(&steps, b.to_int(corner)))
         });
-        let in_a_row = if detached { b.mul(tiles[0], 6.0) } else { b.add(tiles[0], 1.0) };
+        let in_a_row = match layout {
+            Layout::Attached => b.add(tiles[0], 1.0),
+            Layout::Detached => b.mul(tiles[0], 6.0),
+            Layout::Object => tiles[0],
+        };
         let outputs = self.inline(shaded, (&[], tiles), |input, _| match input {
+            Input::Attribute(Attribute::Position(axis)) => word(offset_of!(Vertex, position), axis),
+            Input::Attribute(Attribute::Normal(axis)) => word(offset_of!(Vertex, normal), axis),
+            Input::Attribute(Attribute::TexCoord(axis)) => word(offset_of!(Vertex, tex_coord), axis),
+            Input::Attribute(Attribute::Tangent(axis)) => word(offset_of!(Vertex, tangent), axis),
+            Input::Attribute(Attribute::Colour(channel)) => word(offset_of!(Vertex, colour), channel),
             Input::Attribute(Attribute::Column) => point[0],
             Input::Attribute(Attribute::Row) => point[1],
             Input::Attribute(Attribute::TileColumn) => tile,
@@ -342,6 +363,7 @@ impl Writer<'_> {
         })?;
         let carried = carried.iter().map(|&input| match input {
             Input::Varying { word, .. } => outputs[4 + word],
+            Input::TexCoord(axis) if is_object => word(offset_of!(Vertex, tex_coord), axis as usize),
             Input::TexCoord(axis) => b.div(point[axis as usize], tiles[axis as usize]),
             _ => unreachable!("{input:?} does not come from the vertices"),
         });

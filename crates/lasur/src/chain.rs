@@ -6,7 +6,7 @@ use lasur_cpu::Cancel;
 use lasur_css::{Custom, Fraction, Function, Timeline};
 use lasur_diagnostic::Diagnostic;
 use lasur_glsl::{Frame, HostValue};
-use lasur_graph::{Edges, Graph, MeshGrid, Node};
+use lasur_graph::{Edges, Graph, Node, Topology};
 
 use crate::drawing::{Drawing, Nodes, Uses, Viewport};
 use crate::effect::{Effect, Effects, Linked};
@@ -31,7 +31,7 @@ pub(crate) enum Start {
 /// A written `custom()`, ready to draw.
 #[derive(Debug)]
 struct Stages {
-    vertex: Option<(Drawing, MeshGrid)>,
+    vertex: Option<(Drawing, Topology)>,
     fragment: Drawing,
     /// Whether it is crossfaded at some time. It then always is, so that its code stays the same.
     fades: bool,
@@ -41,6 +41,8 @@ struct Stages {
 pub(crate) struct Chain {
     pub viewport: Viewport,
     start: Start,
+    /// What wraps that round an object.
+    wrapping: Option<Drawing>,
     pub timeline: Arc<Timeline>,
     steps: Steps,
 }
@@ -78,9 +80,17 @@ impl Chain {
             }
             None => timeline,
         };
-        let mut chain = Self { viewport, start, timeline, steps: Steps::new(effects, viewport, scene) };
+        let mut chain = Self { viewport, start, wrapping: None, timeline, steps: Steps::new(effects, viewport, scene) };
         chain.find_fades();
         chain
+    }
+
+    /// The same, with its source wrapped round an object by this shader, if any.
+    pub fn wrapped(self, shader: Option<Shader>, scene: &mut Scene) -> Self {
+        Self {
+            wrapping: shader.map(|mut shader| Drawing::new(&mut shader, scene, self.viewport, [1; 2], None)),
+            ..self
+        }
     }
 
     fn find_fades(&mut self) {
@@ -104,9 +114,14 @@ impl Chain {
         if let Start::Feed(feed) = self.start { Some(feed) } else { None }
     }
 
-    /// Its vertex shaders.
+    /// Its vertex shaders that move a grid, and so may leave the box.
     pub fn vertex_shaders(&self) -> impl Iterator<Item = &Drawing> {
-        self.steps.stages.iter().filter_map(|stages| Some(&stages.vertex.as_ref()?.0))
+        self.steps
+            .stages
+            .iter()
+            .filter_map(|stages| stages.vertex.as_ref())
+            .filter(|found| found.1.object().is_none())
+            .map(|found| &found.0)
     }
 
     /// Adds a frame's nodes, and gives the last. With `solid`, a blur keeps the edges of an opaque picture.
@@ -119,6 +134,9 @@ impl Chain {
                 drawing.draw(&mut sketch.graph, &sketch.frame, nodes)?
             }
         };
+        let nodes = Nodes { input: Some(content), ..Nodes::default() };
+        let content =
+            self.wrapping.as_ref().map_or(Ok(content), |on| on.draw(&mut sketch.graph, &sketch.frame, nodes))?;
         let functions = self.timeline.at(sketch.time, &self.steps.effects);
         // A blur of nothing stays in an animation, so that its code stays the same.
         let is_idle = |function: &Function| matches!(function, Function::Blur(blur) if blur.deviation == [0.0; 2]);
@@ -223,16 +241,15 @@ impl Start {
 impl Stages {
     fn new(effect: &mut Effect, viewport: Viewport, scene: &mut Scene) -> Self {
         let mesh = effect.mesh();
-        let tiles = [mesh.columns, mesh.rows];
-        let mut drawing = |shader: &mut Shader| Drawing::new(shader, scene, viewport, tiles, None);
-        let vertex = effect.vertex.as_mut().map(&mut drawing);
-        let fragment = match &mut effect.fragment {
-            Some(fragment) => drawing(fragment),
-            None => drawing(&mut Shader::unchanged()),
-        };
+        let vertex = effect.vertex.as_mut().map(|vertex| Drawing::of_vertices(vertex, scene, viewport, mesh));
+        let mut unchanged = Shader::unchanged();
+        if let Some(staged) = effect.vertex.as_ref().and_then(|vertex| vertex.support.staged.as_ref()) {
+            scene.errors.extend(unchanged.stage(staged, true).err());
+        }
+        let fragment = effect.fragment.as_mut().unwrap_or(&mut unchanged);
         Self {
-            vertex: vertex.map(|vertex| (vertex, MeshGrid { tiles, detached: mesh.detached })),
-            fragment,
+            vertex,
+            fragment: Drawing::new(fragment, scene, viewport, [mesh.columns, mesh.rows], None),
             fades: false,
         }
     }

@@ -6,7 +6,7 @@ mod run;
 use lasur_css::{Blend, BlendMode, Custom};
 use lasur_diagnostic::{Diagnostic, Location};
 use lasur_glsl::{DefaultValue, Frame, HostValue, Uniform};
-use lasur_graph::{Draw, Graph, Mesh, MeshGrid, Node, Shading, Size};
+use lasur_graph::{Draw, Graph, Mesh, MeshGrid, Node, Shading, Size, Topology};
 
 use crate::prepare::Scene;
 use crate::shader::{Flow, array_of};
@@ -54,6 +54,8 @@ pub(crate) struct Drawing {
     /// Its box as a source or a transition, with its values there.
     size: Size,
     values: Values,
+    /// The vertex shader that its shader brings along.
+    vertex: Option<Box<(Self, Topology)>>,
 }
 
 impl Drawing {
@@ -66,6 +68,11 @@ impl Drawing {
         chosen: Option<Alpha>,
     ) -> Self {
         scene.warnings.extend_from_slice(shader.warnings());
+        scene.errors.extend(shader.support.lack.clone());
+        let vertex = shader.support.vertex.take().map(|mut vertex| {
+            let grid = vertex.mesh.or(shader.mesh);
+            Box::new(Self::of_vertices(&mut vertex, scene, viewport, grid))
+        });
         let (flow, size, chosen) = (shader.flow(), viewport.size, chosen.map(Into::into));
         let choices = std::mem::take(&mut shader.textures).into_iter().enumerate();
         let mut binder = Binder { shader, scene, size, chosen };
@@ -75,9 +82,21 @@ impl Drawing {
         let values = shader.values(shader.given(), viewport.css_size());
         scene.errors.extend(buffer_sizes(shader, &values, &Frame::first(size.sides())).err());
         let alpha = chosen.unwrap_or(shader.pipeline.shown().alpha);
-        let drawing = Self { shader: shader.clone(), flow, alpha, mesh, bindings, size, values };
+        let drawing = Self { shader: shader.clone(), flow, alpha, mesh, bindings, size, values, vertex };
         warn_of_unset(&Vec::from_iter(drawing.unset().filter(|uniform| uniform.default.is_none())), scene);
         drawing
+    }
+
+    /// A vertex shader, with the object that it has been put on, or else with this grid.
+    pub fn of_vertices(
+        shader: &mut Shader,
+        scene: &mut Scene,
+        viewport: Viewport,
+        grid: lasur_css::Mesh,
+    ) -> (Self, Topology) {
+        let grid = MeshGrid { tiles: [grid.columns, grid.rows], detached: grid.detached };
+        let topology = shader.support.staged.as_ref().map_or(grid.into(), |staged| staged.mesh.object.clone().into());
+        (Self::new(shader, scene, viewport, grid.tiles, None), topology)
     }
 
     /// The uniforms that it reads and that have been given no value.
@@ -109,8 +128,10 @@ impl Drawing {
     /// Adds a frame's nodes for a source or a transition, and gives the last.
     pub fn draw(&self, graph: &mut Graph, frame: &Frame<'_>, nodes: Nodes<'_>) -> Result<Node, Error> {
         let frame = Frame { size: self.size.sides(), ..*frame };
-        let fragment = Run { drawing: self, graph, frame, nodes, values: &self.values }.passes()?;
-        Ok(graph.draw(plain(fragment, self.size, self.alpha)))
+        let mut shading = |drawing: &Self| Run { drawing, graph, frame, nodes, values: &drawing.values }.passes();
+        let mesh = self.vertex.as_deref().map(|(vertex, topology)| Ok::<_, Error>(on(shading(vertex)?, topology)));
+        let (mesh, fragment) = (mesh.transpose()?, shading(self)?);
+        Ok(graph.draw(Draw { mesh, input: nodes.input, ..plain(fragment, self.size, self.alpha) }))
     }
 
     /// The same for the fragment shader of `custom`, in any box.
@@ -120,7 +141,7 @@ impl Drawing {
         (frame, viewport): (&Frame<'_>, Viewport),
         nodes: Nodes<'_>,
         custom: &Custom,
-        vertex: Option<&(Self, MeshGrid)>,
+        vertex: Option<&(Self, Topology)>,
     ) -> Result<Node, Error> {
         let frame = Frame { size: viewport.size.sides(), ..*frame };
         let mut shading = |drawing: &Self| {
@@ -132,13 +153,29 @@ impl Drawing {
             Run { drawing, graph, frame, nodes, values: &values }.passes()
         };
         let mesh =
-            vertex.map(|(vertex, grid)| shading(vertex).map(|vertex| Mesh { vertex, grid: *grid })).transpose()?;
+            vertex.or(self.vertex.as_deref()).map(|(vertex, topology)| Ok::<_, Error>(on(shading(vertex)?, topology)));
+        let mesh = mesh.transpose()?;
         let plain = plain(shading(self)?, viewport.size, self.alpha);
         let mode =
             if self.shader.pipeline.shown().writes_blend_colour { BlendMode::Multiply } else { BlendMode::Normal };
         let Blend { mode, operator } = custom.mix.unwrap_or(Blend { mode, ..Blend::ATOP });
-        Ok(graph.draw(Draw { mesh, mix: (mode, operator), input: nodes.input, ..plain }))
+        let of_vertex = vertex.zip(mesh.as_ref()).and_then(|((drawing, _), mesh)| drawing.fade(&mesh.vertex));
+        let fade = self.fade(&plain.fragment).or(of_vertex).zip(nodes.input);
+        let drawn = graph.draw(Draw { mesh, mix: (mode, operator), input: nodes.input, ..plain });
+        Ok(fade.map_or(drawn, |(amount, input)| graph.crossfade(input, drawn, amount)))
     }
+
+    /// Its `amount`, if that crossfades from the input to an object.
+    fn fade(&self, shading: &Shading) -> Option<f32> {
+        self.shader.support.staged.as_ref().filter(|staged| staged.fades)?;
+        let uniforms = &self.shader.pipeline.shown().uniforms;
+        let index = uniforms.iter().position(|uniform| uniform.name == "amount")?;
+        Some(uniforms[index].shape.scalar.number(*shading.uniforms[index].first()?).clamp(0.0, 1.0) as f32)
+    }
+}
+
+fn on(vertex: Shading, topology: &Topology) -> Mesh {
+    Mesh { vertex, topology: topology.clone() }
 }
 
 /// A pass that lies on no mesh and filters nothing.

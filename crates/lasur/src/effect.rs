@@ -55,7 +55,7 @@ impl Effect {
         }
     }
 
-    fn has_code_of(&self, other: &Self) -> bool {
+    pub fn has_code_of(&self, other: &Self) -> bool {
         let code = |shader: &Shader| Arc::as_ptr(&shader.code);
         self.shaders().map(code).eq(other.shaders().map(code))
     }

@@ -1,8 +1,8 @@
 //! What is to be rendered.
 
 use crate::{
-    Access, Alpha, Background, Blend, Bounds, Dimensions, Filter, Fit, Layer, Monitor, Scale, Setting, Source, Timing,
-    Value,
+    Access, Alpha, Background, Blend, Bounds, Dimensions, Filter, Fit, Layer, Mesh, Monitor, Orbit, Scale, Setting,
+    Source, Time, Timing, Value,
 };
 
 /// What is to be rendered. Start from [`Job::new`], which has every default.
@@ -36,6 +36,12 @@ pub struct Job {
     pub blend: Blend,
     /// How a source shader's output is read, or `None` for as its usual host does.
     pub alpha: Option<Alpha>,
+    /// The 3D object that takes the place of a shader's grid. With no shader, the source is wrapped round it.
+    pub mesh: Option<Mesh>,
+    /// Where an object is seen from.
+    pub orbit: Orbit,
+    /// The time in which an object turns once, which is also the job's length by default. 0 holds it still.
+    pub spin: Option<Time>,
     /// What watches and stops it.
     pub monitor: Option<Monitor>,
 }
@@ -58,6 +64,9 @@ impl Job {
             background: None,
             blend: Blend::default(),
             alpha: None,
+            mesh: None,
+            orbit: Orbit::default(),
+            spin: None,
             monitor: None,
         }
     }

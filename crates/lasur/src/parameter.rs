@@ -122,7 +122,9 @@ impl ParameterValue {
             HostValue::Identity => "identity",
             HostValue::CameraView
             | HostValue::CameraProjection
-            | HostValue::CameraViewProjection
+            | HostValue::Model
+            | HostValue::ModelView
+            | HostValue::ModelViewProjection
             | HostValue::CameraPosition => "camera",
         })
     }
@@ -131,8 +133,9 @@ impl ParameterValue {
 impl Shader {
     /// The uniforms and samplers that it declares, and those of its host's that it reads.
     pub fn parameters(&self) -> Vec<Parameter> {
+        let of_vertex = self.own_vertex().into_iter().flat_map(Self::parameters);
         let (mut parameters, mut places) = (Vec::<Parameter>::new(), HashMap::new());
-        for parameter in self.uniform_parameters().chain(self.sampler_parameters()) {
+        for parameter in self.uniform_parameters().chain(self.sampler_parameters()).chain(of_vertex) {
             // The passes share what has one name.
             let place = *places.entry(parameter.name.clone()).or_insert(parameters.len());
             match parameters.get_mut(place) {
@@ -205,6 +208,8 @@ pub(crate) fn description<'a>(mut shaders: impl Iterator<Item = &'a Shader>) -> 
 
 /// The error for a name that none of `shaders` declares.
 pub(crate) fn unknown(name: &str, shaders: &[&Shader]) -> Error {
+    let shaders =
+        &Vec::from_iter(shaders.iter().flat_map(|&shader| shader.own_vertex().into_iter().chain([shader])))[..];
     let paths = || shaders.iter().flat_map(|shader| shader.names());
     let is_inside = |path: &&str| path.strip_prefix(name).is_some_and(|rest| rest.starts_with(['.', '[']));
     if let Some(part) = paths().find(is_inside) {

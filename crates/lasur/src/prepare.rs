@@ -16,7 +16,7 @@ use crate::render::{Backdrop, Placed};
 use crate::schedule::{Lead, Motion, Schedule};
 use crate::{
     Access, Background, Blend, Bounds, Error, Filter, Fit, Job, Layer, Picture, Render, Renderer, Setting, Shader,
-    Source, hosting, parameter,
+    Source, hosting, mesh, parameter,
 };
 
 const DEFAULT_SIZE: [u32; 2] = [1280, 720];
@@ -56,6 +56,7 @@ fn prepare_within(renderer: &Renderer, mut job: Job, region: Option<Rect>) -> Re
         }
         hosting::lay_out_layers(&mut job, canvas)?;
     }
+    let placement = mesh::place(&mut job)?;
     apply_all_settings(&mut job)?;
     let viewport @ Viewport { size, .. } = canvas(&job)?;
     let lead = find_lead(&mut job)?;
@@ -63,7 +64,7 @@ fn prepare_within(renderer: &Renderer, mut job: Job, region: Option<Rect>) -> Re
     let filters = [&job.filter].into_iter().chain(job.layers.iter().map(|layer| &layer.filter)).collect();
     let mut schedule = Schedule::new(
         &job.timing,
-        Motion { lead: lead.as_ref(), filters, pages: hosting::length(&job), has_feedback },
+        Motion { lead: lead.as_ref(), filters, pages: hosting::length(&job).max(placement.length), has_feedback },
     )?;
 
     let Job { source, filter, fit, bounds, layers, background, blend, alpha, monitor, .. } = job;
@@ -78,7 +79,8 @@ fn prepare_within(renderer: &Renderer, mut job: Job, region: Option<Rect>) -> Re
         lacks: HashSet::new(),
         errors: Vec::new(),
     };
-    let chain = Chain::new(source, filter, viewport, alpha, &mut scene);
+    scene.warnings.extend(placement.warnings);
+    let chain = Chain::new(source, filter, viewport, alpha, &mut scene).wrapped(placement.wrapping, &mut scene);
     let layers = layers.into_iter().map(|layer| scene.layer(layer, viewport)).collect::<Result<_, _>>()?;
     let backdrop = match background {
         Some(Background::Colour(colour)) => Some(Backdrop::Colour(colour)),
@@ -110,6 +112,7 @@ fn prepare_within(renderer: &Renderer, mut job: Job, region: Option<Rect>) -> Re
             chain,
             layers,
             backdrop: backdrop.map(|backdrop| (backdrop, blend)),
+            has_object: placement.has_object,
             warnings,
             monitor,
         };

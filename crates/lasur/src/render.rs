@@ -33,6 +33,7 @@ pub struct Render {
     pub(crate) chain: Chain,
     pub(crate) layers: Vec<Placed>,
     pub(crate) backdrop: Option<(Backdrop, Blend)>,
+    pub(crate) has_object: bool,
     pub(crate) warnings: Vec<Diagnostic>,
     pub(crate) monitor: Option<Monitor>,
 }

@@ -2,6 +2,7 @@
 
 mod flow;
 mod media;
+mod origin;
 mod samplers;
 
 use std::io::Read;
@@ -14,13 +15,15 @@ use lasur_graph::Optimised;
 use lasur_ir::Builder;
 
 use crate::access::Place;
-use crate::includes::{Includes, image_pass_in, read_text};
+use crate::includes::{image_pass_in, read_text};
+use crate::mesh::Pragma;
 use crate::source::{Content, open_file};
 use crate::style::Files;
 use crate::value::Target;
 use crate::{Access, Error, ErrorKind, LoadOptions, Value};
 pub(crate) use flow::Flow;
 pub(crate) use media::Media;
+use origin::{Origin, Support};
 pub(crate) use samplers::TextureChoice;
 
 /// A compiled GLSL shader, with all its passes. Its clones share its code. Only a fragment shader can be a job's source.
@@ -28,12 +31,14 @@ pub(crate) use samplers::TextureChoice;
 pub struct Shader {
     name: Arc<str>,
     role: Role,
+    origin: Option<Arc<Origin>>,
     /// For each pass.
     pub(crate) code: Arc<Vec<Arc<Optimised>>>,
     /// What the front end found, less the programs.
     pub(crate) pipeline: Arc<Pipeline>,
     /// What its `#pragma mesh` says.
     pub(crate) mesh: lasur_css::MeshChoice,
+    pub(crate) support: Support,
     /// What `custom()` gives its uniforms.
     pub(crate) parameters: Vec<Named>,
     /// What a job gives them.
@@ -47,8 +52,15 @@ type Named = (String, lasur_css::Value);
 
 impl Shader {
     /// How a shader is read outside a filter. A vertex shader may then use all that any mesh has.
-    pub(crate) const ALONE: Options<'static> =
-        Options { dialect: None, role: Role::Source, stage: None, detached: true, vertex: None, mix: false };
+    pub(crate) const ALONE: Options<'static> = Options {
+        dialect: None,
+        role: Role::Source,
+        stage: None,
+        detached: true,
+        vertex: None,
+        mix: false,
+        object: false,
+    };
 
     /// Compiles a shader that draws a picture of its own. `name` is for messages.
     pub fn compile(name: &str, text: &str, options: &LoadOptions) -> Result<Self, Error> {
@@ -75,11 +87,14 @@ impl Shader {
         options: &LoadOptions,
         reading: Options<'_>,
     ) -> Result<Self, Error> {
+        Self::new(Self::text_of(name, content)?, place, options, reading)
+    }
+
+    fn text_of(name: &str, content: Content<impl Read>) -> Result<Arc<SourceText>, Error> {
         if content.not_an_image.is_none() {
             return Err(Error::new(ErrorKind::Input, format!("`{name}` is an image, not a shader")));
         }
-        let text = read_text(content.reader).map_err(|cause| Error::reading(name, cause))?;
-        Self::new(SourceText::new(name, text), place, options, reading)
+        Ok(SourceText::new(name, read_text(content.reader).map_err(|cause| Error::reading(name, cause))?))
     }
 
     fn new(
@@ -88,12 +103,10 @@ impl Shader {
         options: &LoadOptions,
         reading: Options<'_>,
     ) -> Result<Self, Error> {
-        let mut includes = Includes::new(&options.access, text.clone(), place);
-        let compiled = Pipeline::compile(text.clone(), &Options { dialect: options.dialect, ..reading }, &mut includes);
-        let pipeline = compiled.map_err(|mistakes| Error::of(ErrorKind::Compile, mistakes))?;
-        let mut shader = Self::optimise(&text.name, pipeline, reading.role)?;
-        shader.find_media(&includes);
-        Ok(shader)
+        let (place, options, vertex) = (place.cloned(), options.clone(), reading.vertex.cloned());
+        let Options { role, stage, detached, mix, .. } = reading;
+        let reading = Options { dialect: options.dialect, role, stage, detached, mix, ..Self::ALONE };
+        Origin { text, place, options, reading, vertex }.compile()
     }
 
     fn optimise(name: &str, mut pipeline: Pipeline, role: Role) -> Result<Self, Error> {
@@ -105,10 +118,23 @@ impl Shader {
             textures.push(vec![TextureChoice::default(); shader.samplers.len()]);
             shader.program = Builder::new().finish(Vec::new());
         }
-        let mesh = pipeline.mesh.as_ref().map(lasur_css::parse_mesh).transpose();
+        let mut support = Support::default();
+        support.usual = pipeline.mesh.as_ref().and_then(Pragma::parse).transpose()?;
+        let mesh = pipeline.mesh.as_ref().filter(|_| support.usual.is_none()).map(lasur_css::parse_mesh).transpose();
         let mesh = mesh.map_err(|mistake| Error::of(ErrorKind::Compile, mistake))?.unwrap_or_default();
         let (name, code, pipeline) = (name.into(), code.into(), pipeline.into());
-        Ok(Self { name, role, code, pipeline, mesh, parameters: Vec::new(), settings: Vec::new(), textures })
+        Ok(Self {
+            name,
+            role,
+            origin: None,
+            code,
+            pipeline,
+            mesh,
+            support,
+            parameters: Vec::new(),
+            settings: Vec::new(),
+            textures,
+        })
     }
 
     /// The fragment shader of a mesh that has none.
@@ -168,10 +194,11 @@ impl Shader {
 
     /// Sets a uniform as a job does, and tells whether there is one of that name.
     pub(crate) fn set(&mut self, name: &str, value: &Value, access: &Access) -> Result<bool, Error> {
+        let is_of_vertex = self.support.vertex.as_mut().map_or(Ok(false), |vertex| vertex.set(name, value, access))?;
         let samplers = self.samplers_named(name);
         let target = self.targets(name).next().map(|(.., target)| target);
         let parsed = match (value, &samplers[..], target) {
-            (_, [], None) => return Ok(false),
+            (_, [], None) => return Ok(is_of_vertex),
             (Value::Picture(_), [], Some(target)) => return Err(target.not_a_sampler()),
             (Value::Picture(picture), ..) => {
                 self.give(&samplers, &picture.clone().into());

@@ -1,6 +1,6 @@
 //! From shaded vertices to triangles on the picture.
 
-use lasur_graph::{MeshCalls, MeshGrid, Rect};
+use lasur_graph::{MeshCalls, MeshGrid, Rect, Topology};
 use rayon::prelude::*;
 
 /// Coverage is decided on a grid this much finer than pixels, exactly, so that neighbours share each edge.
@@ -50,6 +50,7 @@ pub(crate) struct Geometry {
     pub(super) triangles: Vec<Triangle>,
     pub(super) extent: Rect,
     pub(super) detached: bool,
+    pub(super) is_object: bool,
     half_size: [f32; 2],
     /// The guard, in units of half the box.
     guard: [f64; 2],
@@ -58,22 +59,24 @@ pub(crate) struct Geometry {
 impl Geometry {
     pub(crate) fn new(mesh: &MeshCalls, words: Vec<u32>, vertex_words: usize) -> Self {
         let half_size = mesh.size.sides().map(|side| side as f32 / 2.0);
-        let (MeshGrid { tiles: [columns, rows], detached }, guard) =
-            (mesh.grid, half_size.map(|half| f64::from(GUARD / half)));
+        let (guard, is_object) = (half_size.map(|half| f64::from(GUARD / half)), mesh.topology.object().is_some());
+        let detached = matches!(mesh.topology, Topology::Grid(MeshGrid { detached: true, .. }));
         let (points, triangles) = (Vec::new(), Vec::new());
         let mut geometry =
-            Self { words, vertex_words, points, triangles, extent: mesh.extent, detached, half_size, guard };
+            Self { words, vertex_words, points, triangles, extent: mesh.extent, detached, is_object, half_size, guard };
         let count = (geometry.words.len() / vertex_words) as u32;
         geometry.points =
             (0..count).into_par_iter().with_min_len(MIN_BATCH).map(|vertex| geometry.project(vertex)).collect();
-        let triangles = (0..2 * columns * rows).into_par_iter().with_min_len(MIN_BATCH).map(|index| {
-            let (row, column) = (index / 2 / columns, index / 2 % columns);
-            let corner = |corner: u32| match (MeshGrid::CORNERS[(index % 2 * 3 + corner) as usize], detached) {
-                (_, true) => 3 * index + corner,
-                ([across, down], false) => (row + down) * (columns + 1) + column + across,
+        let triangles = (0..mesh.topology.triangles()).into_par_iter().with_min_len(MIN_BATCH).map(|index| {
+            let on_border = match mesh.topology {
+                Topology::Grid(MeshGrid { tiles: [columns, rows], detached: false }) => {
+                    let (row, column) = (index / 2 / columns, index / 2 % columns);
+                    row == 0 || column == 0 || row + 1 == rows || column + 1 == columns
+                }
+                _ => true,
             };
-            let on_border = detached || row == 0 || column == 0 || row + 1 == rows || column + 1 == columns;
-            geometry.triangle([corner(0), corner(1), corner(2)], corner(2), on_border)
+            let corners = mesh.topology.corners(index);
+            geometry.triangle(corners, corners[2], on_border)
         });
         geometry.triangles = triangles.collect();
         if geometry.points.iter().any(|point| point.outside != 0) {
@@ -85,6 +88,17 @@ impl Geometry {
     #[inline]
     pub(super) fn float(&self, vertex: u32, word: usize) -> f32 {
         f32::from_bits(self.words[vertex as usize * self.vertex_words + word])
+    }
+
+    /// The depth of each corner, and the least and the greatest of them.
+    #[inline(always)]
+    pub(super) fn depths(&self, triangle: &Triangle) -> ([f32; 3], [f32; 2]) {
+        let mut depths = triangle.corners.map(|corner| self.points[corner as usize].depth);
+        if self.is_object && !triangle.is_front {
+            depths = depths.map(|depth| (depth + Topology::FAR_SIDE_BIAS).min(1.0));
+        }
+        let [a, b, c] = depths;
+        (depths, [a.min(b).min(c), a.max(b).max(c)])
     }
 
     fn position(&self, vertex: u32) -> [f32; 4] {
@@ -106,9 +120,11 @@ impl Geometry {
         let planes =
             self.distances(vertex).into_iter().zip(0..).map(|(distance, plane)| u8::from(distance < 0.0) << plane);
         let outside = if position.iter().all(|coordinate| coordinate.is_finite()) { planes.sum() } else { NOT_FINITE };
+        let fixed = exact.map(|pixels| (pixels * SUBPIXELS as f32).round_ties_even() as i32);
         Point {
-            fixed: exact.map(|pixels| (pixels * SUBPIXELS as f32).round_ties_even() as i32),
-            exact,
+            fixed,
+            // Where an object's two sides meet, their depths must cross at the very edge that is drawn.
+            exact: if self.is_object { fixed.map(|subpixels| subpixels as f32 / SUBPIXELS as f32) } else { exact },
             depth: z / w,
             inverse_w,
             outside,

@@ -3,27 +3,32 @@
 //! The triangles' rows are laid end to end in a list, so that the fragment shader runs on full lanes however small
 //! they are. Its results are then tested and blended back in order.
 
+use std::ops::Range;
+
 use fearless_simd::{f32x16, mask32x16, prelude::*};
 use lasur_ir::OverBudget;
 
 use super::geometry::Triangle;
-use super::spans::Spans;
-use super::tile::{CHUNK, Floats, Painter, TILE_PLANE, TILE_STRIDE, Tile, load, store};
+use super::spans::{FOUR_SAMPLES, Spans};
+use super::tile::{CHUNK, Floats, Painter, Placed, TILE_PLANE, TILE_STRIDE, Tile, load, store};
 use super::{TILE_HEIGHT, TILE_WIDTH};
 
 /// The lanes in a row of the list, which is shaded whenever it might not hold another triangle.
 const LENGTH: usize = TILE_WIDTH * TILE_HEIGHT;
-const STRIDE: usize = LENGTH + 3 * CHUNK;
+pub(super) const STRIDE: usize = LENGTH + 3 * CHUNK;
 
 /// A row of a triangle, as it lies in the list.
-#[derive(Clone, Copy)]
-struct Run {
+#[derive(Clone, Copy, Default)]
+pub(super) struct Run {
     /// Where it starts in a plane of the list, and in a plane of the tile.
-    in_list: u32,
-    in_tile: u32,
-    length: u8,
-    /// For each sample, the pixels of the run that are covered.
+    pub(super) in_list: u32,
+    pub(super) in_tile: u32,
+    pub(super) length: u8,
+    /// For each sample, the pixels of the run that are covered, and how much deeper it lies than the centre.
     covered: [[u8; 2]; 4],
+    deeper: [f32; 4],
+    /// The triangle's least and greatest depth. A sliver's runs wild at a centre that lies outside it.
+    depths: [f32; 2],
 }
 
 /// The list has as many rows as a group. The tile's rows go to them in turn, which keeps quads together.
@@ -31,14 +36,58 @@ struct Run {
 pub(super) struct List {
     /// How much of each row is in use.
     used: [usize; lasur_jit::MAX_ROWS],
-    runs: Vec<Run>,
+    pub(super) runs: Vec<Run>,
     /// A plane for each channel that the shader gave, and then one for depth.
-    results: Floats,
+    pub(super) results: Floats,
+}
+
+impl List {
+    pub(super) fn clear(&mut self) {
+        self.used.fill(0);
+        self.runs.clear();
+    }
+
+    #[inline(always)]
+    pub(super) fn fifth_plane(&mut self, rows: usize) -> &mut [f32] {
+        &mut self.results.first(5 * rows * STRIDE)[4 * rows * STRIDE..]
+    }
 }
 
 impl Painter<'_> {
-    fn list_rows(&self) -> usize {
+    pub(super) fn list_rows(&self) -> usize {
         self.raster.fragment.program.pixels.rows
+    }
+
+    /// The length of the list's longest row, if it is to be shaded now.
+    #[inline(always)]
+    pub(super) fn due(&self, list: &List, is_last: bool) -> Option<usize> {
+        let longest = list.used.into_iter().max().unwrap_or(0);
+        (longest > 0 && (is_last || longest + LENGTH / self.list_rows() > LENGTH)).then_some(longest)
+    }
+
+    /// Gives some pixels of a triangle's row their place in the list, and their interpolants.
+    #[inline(always)]
+    pub(super) fn lay<S: Simd>(
+        &self,
+        simd: S,
+        placed: &Placed,
+        y: usize,
+        columns: Range<usize>,
+        tile: &mut Tile,
+    ) -> Run {
+        let (rows, lanes) = (self.list_rows(), f32x16::from_fn(simd, |lane| lane as f32));
+        let (inputs, row) = (tile.inputs.first(tile.gradients.len() * rows * STRIDE), y & (rows - 1));
+        let in_list = row * STRIDE + tile.list.used[row];
+        tile.list.used[row] += columns.len();
+        for done in (0..columns.len()).step_by(CHUNK) {
+            let (across, down) =
+                (lanes + ((columns.start + done) as f32 + placed.to_tile[0]), y as f32 + placed.to_tile[1]);
+            for (index, gradient) in tile.gradients.iter().enumerate() {
+                store(gradient.at(simd, across, down), inputs, index * rows * STRIDE + in_list + done);
+            }
+        }
+        let in_tile = (y * TILE_STRIDE + columns.start) as u32;
+        Run { in_list: in_list as u32, in_tile, length: columns.len() as u8, ..Run::default() }
     }
 
     #[inline(always)]
@@ -53,12 +102,10 @@ impl Painter<'_> {
         for (index, plane) in tile.colours.first(5 * SAMPLES * TILE_PLANE).chunks_mut(TILE_PLANE).enumerate() {
             plane.fill(if index % 5 == 4 { 1.0 } else { 0.0 });
         }
-        tile.list.used.fill(0);
-        tile.list.runs.clear();
+        tile.list.clear();
         for (index, &triangle) in triangles.iter().enumerate() {
             self.append(simd, &self.raster.geometry.triangles[triangle as usize], samples, tile);
-            let longest = tile.list.used.into_iter().max().unwrap_or(0);
-            if longest > 0 && (index + 1 == triangles.len() || longest + LENGTH / self.list_rows() > LENGTH) {
+            if let Some(longest) = self.due(&tile.list, index + 1 == triangles.len()) {
                 self.shade_list(simd, longest, tile, scratch)?;
                 self.blend::<S, SAMPLES>(simd, tile);
             }
@@ -91,14 +138,10 @@ impl Painter<'_> {
             reach.ends = some.select(reach.ends.max(spans.ends), reach.ends);
             covered[sample] = spans;
         }
-        // A partly covered pixel's centre may lie outside the triangle, where a sliver's depth runs wild.
-        let depths @ [a, b, c] = triangle.corners.map(|corner| self.raster.geometry.points[corner as usize].depth);
-        let (depth, nearest, furthest) = (placed.gradient(depths), a.min(b).min(c), a.max(b).max(c));
-
-        let (rows, lanes) = (self.list_rows(), f32x16::from_fn(simd, |lane| lane as f32));
-        let inputs = tile.inputs.first(tile.gradients.len() * rows * STRIDE);
-        let List { used, runs, results } = &mut tile.list;
-        let depths = &mut results.first(5 * rows * STRIDE)[4 * rows * STRIDE..];
+        let (corners, depths) = self.raster.geometry.depths(triangle);
+        let (depth, lanes) = (placed.gradient(corners), f32x16::from_fn(simd, |lane| lane as f32));
+        // At an object's outline its two sides meet, and only the samples' own depths tell which is in front.
+        let deeper = if self.raster.geometry.is_object { FOUR_SAMPLES.map(|at| depth.towards(at)) } else { [0.0; 4] };
         // Derivatives need whole quads.
         let odd = usize::from(self.raster.fragment.program.has_quads);
         for y in placed.rows.start & !odd..(placed.rows.end + odd) & !odd {
@@ -108,33 +151,22 @@ impl Painter<'_> {
             else {
                 continue;
             };
-            let row = y & (rows - 1);
-            let in_list = row * STRIDE + used[row];
-            used[row] += length;
-            let mut run = Run {
-                in_list: in_list as u32,
-                in_tile: (y * TILE_STRIDE + start) as u32,
-                length: length as u8,
-                covered: [[0; 2]; 4],
-            };
+            let mut run = Run { deeper, depths, ..self.lay(simd, &placed, y, start..start + length, tile) };
             for (run, spans) in run.covered.iter_mut().zip(&covered) {
                 let within = |x: i32| (x - start as i32).clamp(0, length as i32) as u8;
                 *run = [within(spans.starts[y]), within(spans.ends[y])];
             }
-            runs.push(run);
+            tile.list.runs.push(run);
+            let plane = tile.list.fifth_plane(self.list_rows());
             for done in (0..length).step_by(CHUNK) {
-                let (across, down) =
-                    (lanes + ((start + done) as f32 + placed.to_tile[0]), y as f32 + placed.to_tile[1]);
-                for (index, gradient) in tile.gradients.iter().enumerate() {
-                    store(gradient.at(simd, across, down), inputs, index * rows * STRIDE + in_list + done);
-                }
-                store(depth.at(simd, across, down).max_precise(nearest).min_precise(furthest), depths, in_list + done);
+                let across = lanes + ((start + done) as f32 + placed.to_tile[0]);
+                store(depth.at(simd, across, y as f32 + placed.to_tile[1]), plane, run.in_list as usize + done);
             }
         }
     }
 
     #[inline(always)]
-    fn shade_list<S: Simd>(
+    pub(super) fn shade_list<S: Simd>(
         &self,
         simd: S,
         longest: usize,
@@ -173,11 +205,13 @@ impl Painter<'_> {
                 let (alpha, depth) =
                     (load(simd, results, 3 * plane + in_list), load(simd, results, 4 * plane + in_list));
                 let uncovered = f32x16::splat(simd, 1.0) - alpha;
-                for (planes, [start, end]) in colours.chunks_exact_mut(5 * TILE_PLANE).zip(run.covered) {
+                for (sample, planes) in colours.chunks_exact_mut(5 * TILE_PLANE).enumerate() {
+                    let ([start, end], [least, most]) = (run.covered[sample], run.depths);
+                    let depth = (depth + run.deeper[sample]).max_precise(least).min_precise(most);
                     let before = |x: u8| (1u64 << usize::from(x).saturating_sub(done).min(CHUNK)) - 1;
                     let behind = load(simd, planes, 4 * TILE_PLANE + in_tile);
                     let drawn = mask32x16::from_bitmask(simd, before(end) & !before(start))
-                        & depth.simd_lt(behind)
+                        & if self.raster.geometry.is_object { depth.simd_le(behind) } else { depth.simd_lt(behind) }
                         & alpha.simd_ge(0.0);
                     store(drawn.select(depth, behind), planes, 4 * TILE_PLANE + in_tile);
                     for channel in 0..4 {

@@ -1,10 +1,11 @@
-//! Draws a mesh: depth test LESS, source-over blending in the triangles' order, and an antialiased outline.
+//! Draws a mesh: with a depth test, source-over blending in the order that its topology states, and antialiased edges.
 //!
 //! Triangles are clipped and binned into tiles, and each tile is drawn when the pass that reads it gets there.
 
 mod geometry;
 mod in_place;
 mod list;
+mod solid;
 mod spans;
 mod tile;
 
@@ -54,8 +55,13 @@ impl<'a> Raster<'a> {
         let visible = geometry.extent.moved(origin).intersect(picture);
         let tiles_across = (picture.end[0] as usize).div_ceil(TILE_WIDTH);
         let mut bins = vec![Bin::default(); tiles_across * (picture.end[1] as usize).div_ceil(TILE_HEIGHT)];
-        let (mut binned, most) = (0, MAX_OVERLAP * bins.len() + 4 * geometry.triangles.len());
-        for (triangle, index) in geometry.triangles.iter().zip(0..) {
+        // A model's triangles may be long and thin, as a grid's are not.
+        let for_each = if geometry.is_object { 32 } else { 4 };
+        let (mut binned, most) = (0, MAX_OVERLAP * bins.len() + for_each * geometry.triangles.len());
+        let all = || geometry.triangles.iter().zip(0..);
+        let far_side = all().take_while(|_| geometry.is_object).filter(|(triangle, _)| !triangle.is_front);
+        for (triangle, index) in far_side.chain(all().filter(|(triangle, _)| triangle.is_front || !geometry.is_object))
+        {
             let pixels = triangle.pixels.moved(origin).intersect(visible);
             if pixels.is_empty() {
                 continue;

@@ -1,4 +1,4 @@
-//! One tile's memory, and what both ways of drawing it need of a triangle.
+//! One tile's memory, and what all ways of drawing it need of a triangle.
 
 use std::ops::Range;
 
@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use super::geometry::{SUBPIXELS, Triangle};
 use super::list::List;
+use super::solid::Nearest;
 use super::spans::{CENTRE, FOUR_SAMPLES, Spans};
 use super::{Raster, TILE_HEIGHT, TILE_WIDTH};
 use crate::Target;
@@ -46,6 +47,7 @@ pub(crate) struct Tile {
     pub(super) blocks: Floats,
     pub(super) gradients: Vec<Gradient>,
     pub(super) list: List,
+    pub(super) nearest: Nearest,
 }
 
 impl Tile {
@@ -70,6 +72,13 @@ impl Gradient {
     #[inline(always)]
     pub(super) fn at<S: Simd>(&self, simd: S, across: f32x16<S>, down: f32) -> f32x16<S> {
         if self.flat { f32x16::splat(simd, self.first) } else { across * self.across + (self.first + self.down * down) }
+    }
+
+    /// How much it changes from a pixel's centre to one of its samples.
+    #[inline(always)]
+    pub(super) fn towards(&self, sample: [i32; 2]) -> f32 {
+        let [across, down] = sample.map(|subpixels| subpixels as f32 / SUBPIXELS as f32 - 0.5);
+        self.across * across + self.down * down
     }
 }
 
@@ -122,6 +131,9 @@ impl Raster<'_> {
         tile.gradients.resize(self.interpolants.len(), Gradient::default());
         let (level, folds) = (Level::new(), bin.facings == [true; 2]);
         let drawn = match bin.has_border {
+            _ if self.geometry.is_object => {
+                dispatch!(level, simd => painter.paint_solid(simd, triangles, tile, scratch))?
+            }
             _ if folds || self.geometry.detached || self.fragment.program.has_quads => false,
             true => dispatch!(level, simd => painter.paint_in_place(simd, triangles, FOUR_SAMPLES, tile, scratch))?,
             false => dispatch!(level, simd => painter.paint_in_place(simd, triangles, CENTRE, tile, scratch))?,
@@ -144,6 +156,13 @@ impl Painter<'_> {
         Spans { starts: i32x16::splat(simd, start[0]), ends }
     }
 
+    /// The columns or the rows of the tile that a triangle may touch.
+    #[inline(always)]
+    pub(super) fn within(&self, triangle: &Triangle, axis: usize) -> Range<usize> {
+        let inside = |at: i32| (at - self.origin[axis]).clamp(0, [TILE_WIDTH, TILE_HEIGHT][axis] as i32) as usize;
+        inside(triangle.pixels.start[axis])..inside(triangle.pixels.end[axis])
+    }
+
     /// Places a triangle, and gives each interpolant's gradient on it.
     #[inline(always)]
     pub(super) fn place(&self, triangle: &Triangle, gradients: &mut [Gradient]) -> Placed {
@@ -151,17 +170,13 @@ impl Painter<'_> {
         let (a, b, c) = (&geometry.points[i as usize], &geometry.points[j as usize], &geometry.points[k as usize]);
         let local = |fixed: [i32; 2]| [fixed[0] - left * SUBPIXELS, fixed[1] - top * SUBPIXELS];
         let (second, third) = if triangle.is_front { (b, c) } else { (c, b) };
-        let within = |axis: usize, origin: i32, side: usize| {
-            let inside = |position: i32| (position - origin).clamp(0, side as i32) as usize;
-            inside(triangle.pixels.start[axis])..inside(triangle.pixels.end[axis])
-        };
         let (one, other) =
             ([b.exact[0] - a.exact[0], b.exact[1] - a.exact[1]], [c.exact[0] - a.exact[0], c.exact[1] - a.exact[1]]);
         let scale = 1.0 / (one[0] * other[1] - one[1] * other[0]);
         let placed = Placed {
             clockwise: [local(a.fixed), local(second.fixed), local(third.fixed)],
-            columns: within(0, left, TILE_WIDTH),
-            rows: within(1, top, TILE_HEIGHT),
+            columns: self.within(triangle, 0),
+            rows: self.within(triangle, 1),
             to_tile: [left as f32 + 0.5 - a.exact[0], top as f32 + 0.5 - a.exact[1]],
             weights: [[other[1] * scale, -other[0] * scale], [-one[1] * scale, one[0] * scale]],
         };

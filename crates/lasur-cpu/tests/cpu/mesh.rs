@@ -40,7 +40,7 @@ fn scene(tiles: [u32; 2], detached: bool, place: &str, colour: &str) -> Scene {
     };
     let node = graph.draw(Draw {
         fragment: shading(&fragment),
-        mesh: Some(Mesh { vertex: shading(&vertex), grid: MeshGrid { tiles, detached } }),
+        mesh: Some(Mesh { vertex: shading(&vertex), topology: MeshGrid { tiles, detached }.into() }),
         size: image.size(),
         alpha: Alpha::Premultiplied,
         mix: (BlendMode::Normal, CompositeOperator::SourceAtop),

@@ -20,6 +20,10 @@ impl Checker<'_> {
             return self.fail(note.hint(format!("there are {known}")));
         };
         self.require_type(name, ty, types)?;
+        if value == VertexValue::TriangleCoord && self.options.object {
+            let note = Note::error(name.span, "an object has no `a_triangleCoord`: it is not made of tiles");
+            return self.fail(note.hint("this shader needs a grid, so leave out `--mesh`"));
+        }
         if value == VertexValue::TriangleCoord && !self.options.detached {
             let note = Note::error(name.span, "an attached mesh has no `a_triangleCoord`: its tiles share vertices");
             return self.fail(note.hint("write `detached` after the mesh's size, as in `10 10 detached`"));
@@ -89,15 +93,20 @@ impl Checker<'_> {
         let theirs: Vec<_> = vertex.varyings.iter().filter(is_part).collect();
         let home = match theirs.first() {
             first if usual != Supplied::Unknown && first.is_none_or(|first| !first.is_written) => Home::Supplied(usual),
+            None if vertex.is_stock => Home::Supplied(usual),
             None => {
                 let note = Note::error(name.span, format!("the vertex shader has no varying `{text}`"));
                 let names = vertex.varyings.iter().map(|varying| &varying.name[..]);
                 Home::Unmatched(Box::new(note.hint("declare it there too, and assign to it").suggest(&text, names)))
             }
-            Some(_) => {
+            Some(first) => {
                 let ours = self.varying_parts(name, ty, is_flat, 0)?;
                 let before = vertex.varyings.iter().take_while(|varying| !is_part(varying));
-                mismatch(name.span, &text, &ours, &theirs).map_or_else(
+                let is_start = vertex.is_stock
+                    && !first.shape.is_matrix()
+                    && !is_flat
+                    && (2..=first.shape.rows).any(|rows| ty == Type::vector(Scalar::Float, rows));
+                mismatch(name.span, &text, &ours, &theirs).filter(|_| !is_start).map_or_else(
                     || Home::Varying(before.map(|varying| varying.shape.components()).sum()),
                     |note| Home::Unmatched(Box::new(note)),
                 )
@@ -138,7 +147,7 @@ impl Checker<'_> {
         let has_main = !matches!(entry, Entry::Image(..) | Entry::Transition(_));
         match self.options.vertex {
             Some(vertex) if has_main && self.linked_varyings.iter().any(follows) => vertex.y_up,
-            _ => self.options.role == Role::Source || self.dialect != Dialect::Plain,
+            _ => self.options.role != Role::Filter || self.dialect != Dialect::Plain,
         }
     }
 

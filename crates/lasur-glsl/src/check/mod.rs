@@ -85,6 +85,7 @@ pub fn check(
         stage: options.stage.unwrap_or_default(),
         draws_cube: setup.drawn == Drawn::Cube,
         is_on_mesh: options.vertex.is_some(),
+        is_on_object: options.object,
         varying_words: varyings
             .flat_map(|varying| std::iter::repeat_n((varying.shape.scalar, varying.flat), varying.shape.components()))
             .collect(),

@@ -137,10 +137,11 @@ impl<'a> Survey<'a> {
 
     /// A vertex shader's host. Attributes and matrices come first, since they decide where the mesh lies.
     pub fn vertex_dialect(&self) -> Dialect {
-        const VIEWER_MESH: [&str; 4] = ["a_texcoord", "u_modelViewProjectionMatrix", "u_viewMatrix", "u_modelMatrix"];
+        const VIEWER_MESH: [&str; 5] =
+            ["a_texcoord", "u_modelViewMatrix", "u_modelViewProjectionMatrix", "u_viewMatrix", "u_modelMatrix"];
         if self.expects(&["a_texCoord", "a_meshCoord", "a_triangleCoord"]) {
             Dialect::Plain
-        } else if self.expects(&["aVertexPosition", "aTextureCoord"]) {
+        } else if self.expects(&["aVertexPosition", "aTextureCoord", "aPosition"]) {
             Dialect::Curtains
         } else if self.expects(&VIEWER_MESH) {
             Dialect::GlslViewer

@@ -26,6 +26,8 @@ pub fn choose_input(passes: &mut [&mut Shader], is_given: impl Fn(usize, usize) 
         shader.alpha = match shader.dialect {
             _ if shader.mixes => Alpha::Premultiplied,
             Dialect::Shadertoy | Dialect::GlslSandbox | Dialect::Twigl => Alpha::Opaque,
+            // Their materials blend so. One that hands the picture on gets that premultiplied, as anywhere.
+            Dialect::Three | Dialect::GlslViewer if shader.is_on_object && !reads_input => Alpha::Straight,
             Dialect::Isf => Alpha::Straight,
             Dialect::Plain if shader.role == Role::Filter && !reads_input => Alpha::Straight,
             _ => Alpha::Premultiplied,

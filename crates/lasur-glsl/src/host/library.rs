@@ -41,7 +41,7 @@ pub fn library_for(dialect: Dialect, role: Role, survey: &Survey<'_>, setup: &Se
     let has_channels = dialect == Dialect::Shadertoy && uses(&["texture", "textureLod", "textureCube", "texelFetch"]);
     let has_ends = dialect == Dialect::GlTransitions && uses(&["getFromColor", "getToColor"]);
     let for_samplers = [
-        (has_ends && role == Role::Source, include_str!("library/transition_inputs.glsl")),
+        (has_ends && role != Role::Filter, include_str!("library/transition_inputs.glsl")),
         (has_ends && role == Role::Filter, include_str!("library/transition_cover.glsl")),
         (has_cube || has_volume || has_channels, include_str!("library/solid.glsl")),
         (has_cube, include_str!("library/cube.glsl")),

@@ -1,23 +1,24 @@
 //! What hosts give a shader on a mesh: attributes, matrices and sizes.
 //!
 //! CSS's mesh runs from -0.5 to 0.5 with y down. The other hosts' runs from -1 to 1 with y up, so that it fills the
-//! box both as it is and through their camera.
+//! box both as it is and through their camera. An object has the same axes, and fits in a ball as wide.
 
 use super::Implicit;
 use crate::tree::{Supplied, VertexValue};
 use crate::types::{Scalar, Type};
-use crate::{Dialect, HostValue};
+use crate::{Dialect, HostValue, Role};
 
 /// The names that `mix()` adds: its colour, that colour's older name, and its matrix.
 pub const MIX_NAMES: [&str; 3] = ["css_MixColor", "css_BlendColor", "css_ColorMatrix"];
 
 /// Each with CSS's name first, if it has one.
-const ATTRIBUTES: [(&[&str], VertexValue); 5] = [
-    (&["a_position", "position", "aVertexPosition"], VertexValue::Position),
-    (&["a_texCoord", "a_meshCoord", "a_texcoord", "uv", "aTextureCoord"], VertexValue::TexCoord),
+const ATTRIBUTES: [(&[&str], VertexValue); 6] = [
+    (&["a_position", "position", "aPosition", "aVertexPosition"], VertexValue::Position),
+    (&["a_texCoord", "a_meshCoord", "a_texcoord", "uv", "aTexCoord", "aTextureCoord"], VertexValue::TexCoord),
     (&["a_triangleCoord"], VertexValue::TriangleCoord),
-    (&["a_normal", "normal"], VertexValue::Normal),
-    (&["a_color", "color"], VertexValue::Colour),
+    (&["a_normal", "normal", "aNormal", "aVertexNormal"], VertexValue::Normal),
+    (&["a_tangent", "tangent", "aTangent"], VertexValue::Tangent),
+    (&["a_color", "color", "aColor", "aVertexColor"], VertexValue::Colour),
 ];
 
 /// The attribute of this name, and the types that it may be declared with.
@@ -27,7 +28,7 @@ pub fn attribute(name: &str) -> Option<(VertexValue, &'static [Type])> {
         VertexValue::Position => &[Type::VEC4, Type::VEC3, Type::VEC2],
         VertexValue::TexCoord => &[Type::VEC2],
         VertexValue::TriangleCoord | VertexValue::Normal => &[Type::VEC3],
-        VertexValue::Colour => &[Type::VEC4, Type::VEC3],
+        VertexValue::Colour | VertexValue::Tangent => &[Type::VEC4, Type::VEC3],
         VertexValue::Index => &[Type::INT],
     };
     Some((value, types))
@@ -49,18 +50,21 @@ pub fn css_uniform_type(name: &str) -> Option<Type> {
 }
 
 /// The value of a uniform that describes the mesh or the camera.
-pub(super) fn value(name: &str, dialect: Dialect) -> Option<HostValue> {
+pub(super) fn value(name: &str, dialect: Dialect, role: Role) -> Option<HostValue> {
+    let y_up = dialect == Dialect::GlslViewer || role == Role::Surface;
     let is_texture_matrix = || name.contains("Texture") && name.contains("Matrix");
     Some(match (dialect, name) {
         (_, "u_meshBox" | "v_meshBox") => HostValue::MeshBox,
         (_, "u_tileSize") => HostValue::TileSize,
         (_, "u_meshSize") => HostValue::MeshSize,
-        (Dialect::GlslViewer, "u_projectionMatrix") => HostValue::CameraProjection,
+        (_, "u_projectionMatrix") if y_up => HostValue::CameraProjection,
         (_, "u_projectionMatrix") => HostValue::Projection,
-        (_, "projectionMatrix" | "uPMatrix") => HostValue::CameraProjection,
-        (_, "modelViewMatrix" | "viewMatrix" | "u_viewMatrix" | "uMVMatrix") => HostValue::CameraView,
-        (_, "u_modelViewProjectionMatrix") => HostValue::CameraViewProjection,
-        (_, "modelMatrix" | "normalMatrix" | "u_modelMatrix" | "u_normalMatrix") => HostValue::Identity,
+        (_, "projectionMatrix" | "uPMatrix" | "uProjectionMatrix") => HostValue::CameraProjection,
+        (_, "viewMatrix" | "u_viewMatrix" | "uViewMatrix") => HostValue::CameraView,
+        (_, "modelViewMatrix" | "u_modelViewMatrix" | "uModelViewMatrix" | "uMVMatrix") => HostValue::ModelView,
+        (_, "normalMatrix" | "u_normalMatrix" | "uNormalMatrix" | "uNMatrix") => HostValue::ModelView,
+        (_, "u_modelViewProjectionMatrix" | "uModelViewProjectionMatrix") => HostValue::ModelViewProjection,
+        (_, "modelMatrix" | "u_modelMatrix" | "uModelMatrix") => HostValue::Model,
         (Dialect::Curtains, _) if is_texture_matrix() => HostValue::Identity,
         (_, "cameraPosition") | (Dialect::GlslViewer, "u_camera") => HostValue::CameraPosition,
         _ => return None,
@@ -82,6 +86,9 @@ pub(super) const THREE_VERTEX: super::names::Names = &[
     (&["position"], supplied(Type::VEC3, VertexValue::Position)),
     (&["normal"], supplied(Type::VEC3, VertexValue::Normal)),
     (&["uv"], supplied(Type::VEC2, VertexValue::TexCoord)),
+    (&["tangent"], supplied(Type::VEC4, VertexValue::Tangent)),
+    (&["color"], supplied(Type::VEC3, VertexValue::Colour)),
+    (&["lasur_Colour"], supplied(Type::VEC4, VertexValue::Colour)),
     (&["modelMatrix", "modelViewMatrix", "projectionMatrix"], Implicit::Uniform(Type::MAT4, None)),
     (&["normalMatrix"], Implicit::Uniform(Type::MAT3, None)),
 ];

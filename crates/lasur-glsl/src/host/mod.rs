@@ -1,6 +1,7 @@
 //! What each host gives a shader: names, values, textures and helper functions.
 
 mod adapter;
+mod camera;
 mod dialect;
 mod included;
 mod input;
@@ -11,6 +12,7 @@ mod stock;
 mod values;
 
 pub use adapter::{Adaptation, Adapter};
+pub use camera::Camera;
 pub use dialect::{Dialect, Survey, UnknownDialect, is_bare_main};
 pub use included::Library;
 pub use input::choose_input;

@@ -231,7 +231,7 @@ pub(super) fn bind_uniforms(uniforms: &mut [Uniform], samplers: &[Sampler], dial
         let described =
             described_sampler(&uniform.name).and_then(|(name, value)| Some(value(*indices.get(&name[..])?)));
         let value = described.or_else(|| host_value(&uniform.name, dialect, input_size));
-        let value = mesh::value(&uniform.name, dialect).filter(|_| role == Role::Filter).or(value);
+        let value = mesh::value(&uniform.name, dialect, role).filter(|_| role != Role::Source).or(value);
         if let Some(value) = value.filter(|value| value.fits(uniform.shape) && !keeps_default) {
             uniform.default = Some(DefaultValue::Host(value));
         }

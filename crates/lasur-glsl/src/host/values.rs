@@ -1,8 +1,10 @@
 //! The values that a host computes for each frame.
 
 use chrono::Datelike;
+use glam::{DMat4, DVec3};
 use lasur_ir::{Filter, Interpolation, Wrap};
 
+use super::camera::{Camera, Matrices};
 use crate::{Scalar, Shape};
 
 /// What host values are computed from.
@@ -24,6 +26,8 @@ pub struct Frame<'a> {
     pub textures: &'a [Bound],
     /// The mesh's columns and rows of tiles.
     pub mesh: [u32; 2],
+    /// Where an object is seen from, if one takes the place of that grid.
+    pub camera: Option<Camera>,
 }
 
 /// The texture that a sampler reads.
@@ -49,7 +53,17 @@ impl Bound {
 impl Frame<'_> {
     /// The frame at time 0 of 30 a second, with no pointer, no textures and a mesh of one tile.
     pub fn first(size: [u32; 2]) -> Self {
-        Self { size, time: 0.0, number: 0, fps: 30.0, progress: 0.0, mouse: None, textures: &[], mesh: [1, 1] }
+        Self {
+            size,
+            time: 0.0,
+            number: 0,
+            fps: 30.0,
+            progress: 0.0,
+            mouse: None,
+            textures: &[],
+            mesh: [1, 1],
+            camera: None,
+        }
     }
 }
 
@@ -94,7 +108,7 @@ pub enum HostValue {
     SampleRate,
     /// The loudness of sound, of which there is none.
     Silence,
-    /// CSS's orthographic projection.
+    /// CSS's orthographic projection, or on an object all that its camera does.
     Projection,
     /// The mesh's left, top, width and height, in the units of `a_position`.
     MeshBox,
@@ -104,20 +118,19 @@ pub enum HostValue {
     MeshSize,
     /// The identity matrix.
     Identity,
+    /// How an object has turned.
+    Model,
+    /// The view matrix times that. As it only turns and moves, its corner serves normals too.
+    ModelView,
     /// The view matrix of the other hosts' camera, which faces the mesh.
     CameraView,
-    /// That camera's perspective, in which the square from -1 to 1 fills the box.
+    /// That camera's perspective, in which a grid from -1 to 1 fills the box.
     CameraProjection,
-    /// That camera's projection times its view.
-    CameraViewProjection,
+    /// That camera's projection times its view, times the model's matrix.
+    ModelViewProjection,
     /// Where that camera is.
     CameraPosition,
 }
-
-/// How far the camera is from the mesh. As a power of two, it projects a flat mesh exactly.
-const DISTANCE: f64 = 2.0;
-/// The camera sees from this far away to infinity.
-const NEAR: f64 = 0.125;
 
 impl HostValue {
     /// Whether it differs between the frames of one job.
@@ -130,6 +143,10 @@ impl HostValue {
         let [width, height] = frame.size.map(f64::from);
         let mouse = frame.mouse.unwrap_or_default().map(f64::from);
         let texture = |index: usize| frame.textures.get(index).copied().unwrap_or(Bound::flat([0; 2]));
+        let (camera, order) = (|| Matrices::new(frame.camera, [width, height]), usize::from(shape.rows));
+        // Adding zero takes the sign off a zero.
+        let corner =
+            |matrix: DMat4| Vec::from_iter((0..order * order).map(|at| matrix.col(at / order)[at % order] + 0.0));
         let numbers: &[f64] = match self {
             Self::Time => &[frame.time],
             Self::TimeSinceFrame if frame.number == 0 => &[],
@@ -156,15 +173,18 @@ impl HostValue {
             }
             Self::SampleRate => &[44_100.0],
             Self::Silence => &[],
-            Self::Projection => &matrix([2.0, 2.0, -0.0001, 1.0], 0.0, 0.0),
+            Self::Projection if frame.camera.is_some() => &corner(camera().for_css()),
+            Self::Projection => &corner(DMat4::from_scale(DVec3::new(2.0, 2.0, -0.0001))),
             Self::MeshBox => &[-0.5, -0.5, 1.0, 1.0],
             Self::TileSize => &frame.mesh.map(|tiles| 1.0 / f64::from(tiles)),
             Self::MeshSize => &frame.mesh.map(f64::from),
-            Self::Identity => &std::array::from_fn::<_, 16, _>(|at| f64::from(at % (usize::from(shape.rows) + 1) == 0)),
-            Self::CameraView => &matrix([1.0; 4], -DISTANCE, 0.0),
-            Self::CameraProjection => &matrix([DISTANCE, DISTANCE, -1.0, 0.0], -2.0 * NEAR, -1.0),
-            Self::CameraViewProjection => &matrix([DISTANCE, DISTANCE, -1.0, DISTANCE], DISTANCE - 2.0 * NEAR, -1.0),
-            Self::CameraPosition => &[0.0, 0.0, DISTANCE],
+            Self::Identity => &corner(DMat4::IDENTITY),
+            Self::Model => &corner(camera().model),
+            Self::CameraView => &corner(camera().view),
+            Self::ModelView => &corner(camera().view * camera().model),
+            Self::CameraProjection => &corner(camera().projection),
+            Self::ModelViewProjection => &corner(camera().whole()),
+            Self::CameraPosition => &camera().eye.to_array(),
         };
         (0..shape.components()).map(|at| shape.scalar.word(numbers.get(at).copied().unwrap_or(0.0))).collect()
     }
@@ -172,8 +192,8 @@ impl HostValue {
     /// Whether a uniform of this type can be meant to hold it.
     pub(super) fn fits(self, shape: Shape) -> bool {
         let rows = match self {
-            Self::Identity => return shape.is_matrix() && shape.rows == shape.columns,
-            Self::Projection | Self::CameraView | Self::CameraProjection | Self::CameraViewProjection => {
+            Self::Identity | Self::Model | Self::ModelView => return shape.is_matrix() && shape.rows == shape.columns,
+            Self::Projection | Self::CameraView | Self::CameraProjection | Self::ModelViewProjection => {
                 return shape.components() == 16;
             }
             Self::TileSize | Self::MeshSize => 2..=2,
@@ -185,11 +205,6 @@ impl HostValue {
         };
         shape.scalar != Scalar::Bool && !shape.is_matrix() && rows.contains(&shape.rows)
     }
-}
-
-/// A `mat4` in column order that scales each axis, and adds multiples of w to z and of z to w.
-fn matrix([x, y, z, w]: [f64; 4], w_to_z: f64, z_to_w: f64) -> [f64; 16] {
-    [x, 0.0, 0.0, 0.0, 0.0, y, 0.0, 0.0, 0.0, 0.0, z, z_to_w, 0.0, 0.0, w_to_z, w]
 }
 
 fn date(time: f64, first_month: u32) -> [f64; 4] {

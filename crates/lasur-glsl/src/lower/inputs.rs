@@ -83,6 +83,7 @@ impl Lowering<'_> {
         let b = self.b;
         match (value, component) {
             (VertexValue::Index, _) => self.input(Input::Attribute(Attribute::Index)),
+            _ if self.module.is_on_object => self.object_value(value, component),
             (VertexValue::TriangleCoord, _) => {
                 self.input(Input::Attribute([Attribute::TileColumn, Attribute::TileRow, Attribute::Corner][component]))
             }
@@ -95,8 +96,29 @@ impl Lowering<'_> {
                 let centred = b.sub(self.vertex_value(VertexValue::TexCoord, axis), 0.5);
                 if self.module.y_up { b.mul(centred, 2.0) } else { centred }
             }
-            (VertexValue::Position, 2) | (VertexValue::Normal, 0 | 1) => b.value(0.0),
-            (VertexValue::Position | VertexValue::Normal | VertexValue::Colour, _) => b.value(1.0),
+            (VertexValue::Position, 2) | (VertexValue::Normal, 0 | 1) | (VertexValue::Tangent, 1 | 2) => b.value(0.0),
+            (VertexValue::Position | VertexValue::Normal | VertexValue::Tangent | VertexValue::Colour, _) => {
+                b.value(1.0)
+            }
+        }
+    }
+
+    /// In CSS's axes an object is upside down, and half as large.
+    fn object_value(&mut self, value: VertexValue, component: usize) -> Value {
+        let (b, y_up) = (self.b, self.module.y_up);
+        let sign = if component == 1 && !y_up { -1.0 } else { 1.0 };
+        let mut word = |attribute: fn(usize) -> Attribute| self.input(Input::Attribute(attribute(component)));
+        match value {
+            VertexValue::Position if component == 3 => b.value(1.0),
+            VertexValue::Position => b.mul(word(Attribute::Position), if y_up { sign } else { 0.5 * sign }),
+            VertexValue::Normal => b.mul(word(Attribute::Normal), sign),
+            VertexValue::Tangent => b.mul(word(Attribute::Tangent), sign),
+            VertexValue::Colour => word(Attribute::Colour),
+            VertexValue::TexCoord => {
+                let fraction = word(Attribute::TexCoord);
+                self.in_own_axes(fraction, component)
+            }
+            VertexValue::TriangleCoord | VertexValue::Index => unreachable!("an object has no such words"),
         }
     }
 }

@@ -6,6 +6,7 @@ use lasur_ir::{Value, Variable};
 use smallvec::SmallVec;
 
 use super::Lowering;
+use crate::NO_VARYING;
 use crate::builtins::Scalars;
 use crate::context::{Note, Outcome};
 use crate::tree::{ExpressionId, Home, Kind, Supplied, UniformScalar, VariableId};
@@ -196,12 +197,12 @@ impl<'a> Lowering<'a> {
             Home::Varying(first) => Place::Fixed(Origin::Varyings, *first),
             Home::Unmatched(note) => return Err(self.context.report(Note::clone(note))),
             Home::Supplied(Supplied::Unknown) => {
-                let message =
-                    format!("nothing gives the varying `{}` a value", self.context.text(module[variable].name.symbol));
+                let message = format!("{NO_VARYING} `{}` a value", self.context.text(module[variable].name.symbol));
                 let hint = if module.dialect == Some(Dialect::Isf) {
                     "an ISF shader's vertex shader lies beside it, under the same name with `.vs`"
                 } else {
-                    "with no vertex shader there are only texture coordinates, as in `varying vec2 vUV;`"
+                    "with no vertex shader there are only texture coordinates, as in `varying vec2 vUV;`, and on a \
+                     `--mesh` also vNormal, vPosition, vViewPosition, vWorldPosition, vTangent, vColor and their like"
                 };
                 return Err(self.context.report(Note::error(module[mention].span, message).hint(hint)));
             }

@@ -59,8 +59,13 @@ impl<'a> Assembly<'a> {
     /// How a pass is compiled. Only the one that is shown lies on a mesh, or mixes.
     pub fn options_for(&self, drawn: Drawn) -> Options<'a> {
         let Options { role, vertex, mix, .. } = self.options;
-        let role = if mix || vertex.is_some() { Role::Filter } else { role };
-        let off_mesh = Options { stage: Some(Stage::Fragment), role, vertex: None, mix: false, ..self.options };
+        let role = match role {
+            Role::Surface => Role::Source,
+            _ if mix || vertex.is_some() => Role::Filter,
+            _ => role,
+        };
+        let off_mesh =
+            Options { stage: Some(Stage::Fragment), role, vertex: None, mix: false, object: false, ..self.options };
         if drawn == Drawn::Shown { self.options } else { off_mesh }
     }
 

@@ -5,8 +5,15 @@ use lasur_ir::{Filter, Op, Primitive, Wrap};
 
 use crate::support::{attempt, colour, run_at, shader, shader_with, summary};
 
-const FILTER: Options<'_> =
-    Options { dialect: None, role: Role::Filter, stage: None, detached: false, vertex: None, mix: false };
+const FILTER: Options<'_> = Options {
+    dialect: None,
+    role: Role::Filter,
+    stage: None,
+    detached: false,
+    vertex: None,
+    mix: false,
+    object: false,
+};
 
 fn main_with(declarations: &str, value: &str) -> String {
     format!("{declarations}\nvoid main() {{ gl_FragColor = vec4({value}); }}")

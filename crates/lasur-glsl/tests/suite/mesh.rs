@@ -33,6 +33,7 @@ fn run(shader: &Shader) -> Vec<f32> {
             Input::X | Input::Y => 3.5,
             Input::Depth => 0.75,
             Input::InverseW => 2.0,
+            Input::Attribute(_) => unreachable!("only an object has it"),
         };
         if declared.ty == Type::Int { b.value(number as i32) } else { b.value(number) }
     };

@@ -134,10 +134,17 @@ impl Run<'_> {
             textures.push(bound.map(|(texture, _)| texture).filter(|_| sampler.is_read));
             bounds.push(bound.map_or(Bound::flat([0; 2]), |(_, bound)| bound));
         }
-        let frame = Frame { size, textures: &bounds, mesh: drawing.mesh, ..self.frame };
+        let camera = drawing.shader.support.staged.as_ref().map(|staged| staged.camera(self.frame.time));
+        let frame = Frame { size, textures: &bounds, mesh: drawing.mesh, camera, ..self.frame };
         let uniforms = own.uniforms.iter().zip(&self.values[pass]);
-        let uniforms = uniforms
-            .map(|(uniform, given)| if uniform.is_read { words(uniform, given.as_ref(), &frame) } else { Vec::new() });
+        // An `amount` may serve only to fade an object in.
+        let uniforms = uniforms.map(|(uniform, given)| {
+            if uniform.is_read || uniform.name == "amount" {
+                words(uniform, given.as_ref(), &frame)
+            } else {
+                Vec::new()
+            }
+        });
         Shading { shader: drawing.shader.code[pass].clone(), uniforms: uniforms.collect(), textures }
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use lasur_css::Url;
-use lasur_glsl::{Dialect, Feed, MediaFile, Sampler, SamplerKind};
+use lasur_glsl::{Dialect, Feed, MediaFile, Role, Sampler, SamplerKind};
 use lasur_graph::Size;
 use lasur_ir::{Filter, Wrap};
 
@@ -69,7 +69,8 @@ impl Shader {
 
     /// Whether one of its samplers gets the picture that is filtered.
     pub(crate) fn reads_element(&self, sampler: &Sampler) -> bool {
-        (self.is_filter() || self.is_vertex()) && (sampler.is_input || sampler.is_content)
+        (self.is_filter() || (self.is_vertex() && self.role == Role::Source))
+            && (sampler.is_input || sampler.is_content)
     }
 
     /// Those of all its passes that can be set.

@@ -15,6 +15,7 @@ mod language;
 mod layers;
 mod meshes;
 mod motion;
+mod objects;
 mod options;
 mod output;
 mod passes;
