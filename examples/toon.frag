@@ -12,7 +12,7 @@ float above(float edge, float value) {
 
 void main() {
     vec3 normal = normalize(vNormal), eye = normalize(vViewPosition), light = normalize(vec3(-.6, .6, .55));
-    vec3 colour = mix(paint, stripe, above(.45, sin(17. * length(vPosition.xz) - 2.6)));
+    vec3 colour = mix(paint, stripe, above(.3, cos(24. * vPosition.y - .2)));
     float lit = dot(normal, light);
     colour *= mix(vec3(.42, .36, .58), vec3(1), .55 * above(-.05, lit) + .45 * above(.45, lit));
     colour = mix(colour, vec3(1), .7 * above(.975, dot(normal, normalize(light + eye))));

@@ -187,6 +187,10 @@ impl Mesh {
     }
 }
 
+pub(crate) fn is_model_name(path: &Path) -> bool {
+    path.extension().is_some_and(|found| ["obj", "gltf", "glb"].iter().any(|known| found.eq_ignore_ascii_case(known)))
+}
+
 fn choices() -> String {
     format!("the built-in objects are {}", Vec::from_iter(Mesh::names()).join(", "))
 }

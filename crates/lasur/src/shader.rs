@@ -120,6 +120,10 @@ impl Shader {
         }
         let mut support = Support::default();
         support.usual = pipeline.mesh.as_ref().and_then(Pragma::parse).transpose()?;
+        if support.usual.as_ref().is_some_and(|usual| usual.fades) {
+            let uniforms = pipeline.passes.iter_mut().flat_map(|pass| &mut pass.shader.uniforms);
+            uniforms.for_each(|uniform| uniform.is_read |= uniform.name == "amount");
+        }
         let mesh = pipeline.mesh.as_ref().filter(|_| support.usual.is_none()).map(lasur_css::parse_mesh).transpose();
         let mesh = mesh.map_err(|mistake| Error::of(ErrorKind::Compile, mistake))?.unwrap_or_default();
         let (name, code, pipeline) = (name.into(), code.into(), pipeline.into());

@@ -95,6 +95,10 @@ impl Source {
         }
         match &content.not_an_image {
             Some(_) if may_be_shader => Shader::read(name, place, content, options, Shader::ALONE).map(Self::Shader),
+            Some(_) if place.is_some_and(|place| crate::mesh::is_model_name(place.path())) => {
+                Err(Error::reading(name, "it is a 3D object, which needs a picture or a shader to be drawn on it")
+                    .with_hint(format!("give one of those as the input, with `--mesh {name}`")))
+            }
             Some(lasur_media::Error::Unknown) if content.foreign.is_none() => Picture::from_content(name, content)
                 .map(Self::Picture)
                 .map_err(|error| error.with_hint("if it is a shader, name it `.frag` or `.glsl`, or pass `--shader`")),

@@ -9,6 +9,7 @@ mod html;
 mod join;
 #[cfg(target_os = "linux")]
 mod memory;
+mod objects;
 mod render;
 #[cfg(feature = "svg")]
 mod svg;

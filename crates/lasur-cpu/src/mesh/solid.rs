@@ -84,19 +84,27 @@ impl Painter<'_> {
             }
             let placed = self.place(triangle, &mut []);
             let (depth, mut won) = (placed.gradient(corners), 0);
+            let (mut spans, mut deeper) = ([limits; SAMPLES], [0.0; SAMPLES]);
             for (sample, &place) in FOUR_SAMPLES.iter().enumerate() {
-                let (spans, offset) = (Spans::of(simd, placed.clockwise, place, limits), depth.towards(place));
-                for chunk in chunks.clone().filter(|&chunk| least < furthest[chunk]) {
-                    let (left, bits) = (chunk * CHUNK, spans.bits(simd, chunk * CHUNK));
-                    let (across, mut rows) = (lanes + (left as f32 + placed.to_tile[0]), bits.simd_ne(0).to_bitmask());
-                    let bits = bits.to_array();
-                    while rows != 0 {
-                        let y = rows.trailing_zeros() as usize % TILE_HEIGHT;
-                        rows &= rows - 1;
+                (spans[sample], deeper[sample]) =
+                    (Spans::of(simd, placed.clockwise, place, limits), depth.towards(place));
+            }
+            for left in chunks.filter(|&chunk| least < furthest[chunk]).map(|chunk| chunk * CHUNK) {
+                let (mut covered, mut rows) = ([[0; TILE_HEIGHT]; SAMPLES], 0);
+                for sample in 0..SAMPLES {
+                    let bits = spans[sample].bits(simd, left);
+                    (covered[sample], rows) = (bits.to_array(), rows | bits.simd_ne(0).to_bitmask());
+                }
+                let across = lanes + (left as f32 + placed.to_tile[0]);
+                while rows != 0 {
+                    let y = rows.trailing_zeros() as usize % TILE_HEIGHT;
+                    rows &= rows - 1;
+                    let centres = depth.at(simd, across, y as f32 + placed.to_tile[1]);
+                    for sample in 0..SAMPLES {
                         let start = sample * TILE_PLANE + y * TILE_STRIDE + left;
-                        let own = depth.at(simd, across, y as f32 + placed.to_tile[1]) + offset;
-                        let (own, behind) = (own.max_precise(least).min_precise(most), load(simd, depths, start));
-                        let wins = mask32x16::from_bitmask(simd, bits[y] as u64) & own.simd_lt(behind);
+                        let own = (centres + deeper[sample]).max_precise(least).min_precise(most);
+                        let behind = load(simd, depths, start);
+                        let wins = mask32x16::from_bitmask(simd, covered[sample][y] as u64) & own.simd_lt(behind);
                         store(wins.select(own, behind), depths, start);
                         wins.select(i32x16::splat(simd, index as i32), owners_at(simd, owners, start))
                             .store_slice(&mut owners[start..start + CHUNK]);

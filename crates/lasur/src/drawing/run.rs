@@ -137,14 +137,11 @@ impl Run<'_> {
         let camera = drawing.shader.support.staged.as_ref().map(|staged| staged.camera(self.frame.time));
         let frame = Frame { size, textures: &bounds, mesh: drawing.mesh, camera, ..self.frame };
         let uniforms = own.uniforms.iter().zip(&self.values[pass]);
-        // An `amount` may serve only to fade an object in.
-        let uniforms = uniforms.map(|(uniform, given)| {
-            if uniform.is_read || uniform.name == "amount" {
-                words(uniform, given.as_ref(), &frame)
-            } else {
-                Vec::new()
-            }
-        });
+        let uniforms = uniforms.map(
+            |(uniform, given)| {
+                if uniform.is_read { words(uniform, given.as_ref(), &frame) } else { Vec::new() }
+            },
+        );
         Shading { shader: drawing.shader.code[pass].clone(), uniforms: uniforms.collect(), textures }
     }
 }

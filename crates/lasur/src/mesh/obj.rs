@@ -48,7 +48,7 @@ pub(super) fn read(name: &str, text: &str) -> Result<Surface, Error> {
     let (mut checked, mut words) = (Checked::default(), Vec::new());
     for line in text.split(if text.contains('\n') { '\n' } else { '\r' }).chain([&text[text.len()..]]) {
         let line = line.split('#').next().unwrap_or(line).trim_end();
-        words.extend(line.trim_end_matches('\\').split_whitespace());
+        words.extend(line.trim_end_matches('\\').split_whitespace().take(MAX_CORNERS + 2 - words.len()));
         if let (false, Some((keyword, rest))) = (line.ends_with('\\'), words.split_first()) {
             let refuse = |(message, word)| Error::of(ErrorKind::Input, Diagnostic::error(message).at(locate(word)));
             checked.statement(keyword, rest).map_err(refuse)?;
@@ -116,7 +116,7 @@ impl<'a> Checked<'a> {
 
     fn face(&mut self, keyword: &'a str, corners: &[&'a str]) -> Result<(), Mistake<'a>> {
         if !(3..=MAX_CORNERS).contains(&corners.len()) {
-            return Err((format!("a face takes from 3 to {MAX_CORNERS} corners, not {}", corners.len()), keyword));
+            return Err((format!("a face takes from 3 to {MAX_CORNERS} corners"), keyword));
         }
         let mut form = [true; 3];
         for &corner in corners {

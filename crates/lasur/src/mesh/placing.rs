@@ -14,7 +14,7 @@ pub(crate) struct Pragma {
     mesh: Mesh,
     spin: Time,
     /// Whether the shader's `amount` crossfades from its input.
-    fades: bool,
+    pub fades: bool,
 }
 
 impl Pragma {
@@ -147,5 +147,24 @@ impl Render {
     /// Whether anything is drawn on an object, so that [`Job::orbit`] and [`Job::spin`] matter.
     pub fn has_object(&self) -> bool {
         self.has_object
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Job, Mesh, Renderer, Shader};
+
+    #[test]
+    fn another_camera_or_object_compiles_nothing() {
+        let renderer = Renderer::new(&Default::default()).unwrap();
+        let shader =
+            Shader::compile("a", "void main() { gl_FragColor = vec4(vUv, 0, 1); }", &Default::default()).unwrap();
+        let [first, second] = [("cube", "0,0"), ("gem", "70,-20,3")].map(|(name, orbit)| {
+            let job =
+                Job { mesh: Mesh::built_in(name).ok(), orbit: orbit.parse().unwrap(), ..Job::new(shader.clone()) };
+            renderer.prepare(Job { size: "8x8".parse().unwrap(), ..job }).unwrap().image().unwrap();
+            renderer.engine.compiled()
+        });
+        assert_eq!(first, second);
     }
 }

@@ -156,9 +156,9 @@ impl Surface {
                 return vertex;
             }
             let facing: DVec3 = corners.iter().map(|&corner| wide(self.vertices[corner as usize].normal)).sum();
-            // A bias keeps the triangles of one slanting face from falling on both sides of a tie.
+            // Slopes take the upright picture. The slighter bias keeps one face off both sides of a tie.
             let (most, at) =
-                (facing.abs() * DVec3::new(0.99, 0.98, 1.0), wide(vertex.position) / half.max(DVec3::splat(1e-9)));
+                (facing.abs() * DVec3::new(0.99, 0.4, 1.0), wide(vertex.position) / half.max(DVec3::splat(1e-9)));
             let [right, up] = match most.max_element() {
                 side if side == most.z => [at.x * facing.z.signum(), at.y],
                 side if side == most.x => [-at.z * facing.x.signum(), at.y],

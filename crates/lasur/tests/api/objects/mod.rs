@@ -1,5 +1,6 @@
 //! 3D objects in the place of the grid.
 
+mod crystal;
 mod drawing;
 mod gltf;
 mod obj;
