@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
+from typing import Protocol
 
 import moderngl
 import numpy as np
@@ -24,12 +25,18 @@ INK = ROOT / "examples/ink"
 TRIES = 3
 
 
+class Peer(Protocol):
+    def draw(self, uniforms: Mapping[str, object]) -> None: ...
+
+    def pixels(self) -> llvmpipe.Pixels: ...
+
+
 @dataclass
 class Job:
     """One second of animation, as llvmpipe draws it and as `lasur render` is asked for it."""
 
     name: str
-    peer: llvmpipe.Scene | llvmpipe.Passes
+    peer: Peer
     uniforms: Callable[[float], Mapping[str, object]]
     arguments: list[str]
     # A shader with feedback must be drawn from its first frame on, at this rate.
@@ -91,8 +98,8 @@ def compare(job: Job, options: list[str]) -> float:
     return theirs / ours
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, epilog="Other options, such as --isa avx2, go to lasur.")
+def main(jobs: Callable[[moderngl.Context, llvmpipe.Size, Path], Iterator[Job]], about: str | None) -> None:
+    parser = argparse.ArgumentParser(description=about, epilog="Other options, such as --isa avx2, go to lasur.")
     parser.add_argument("--width", type=int, default=1920)
     parser.add_argument("--height", type=int, default=1080)
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
@@ -109,4 +116,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(jobs, __doc__)

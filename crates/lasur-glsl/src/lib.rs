@@ -183,8 +183,6 @@ fn run_stages(
     let parser = Parser::new(context, &mut ast, &text.tokens, &text.remarks);
     let items = if is_bare { parser.bare_main() } else { parser.file() }?;
     drop((text.tokens, text.remarks));
-    let control = |&(name, comment)| remarks::Remark::control(context.text(name), context.sources.text(comment));
-    setup.controls.extend(ast.comments.iter().map(control));
 
     let stage = stage::find(context, &ast, options, &source.name)?;
     let survey = host::Survey::new(context, &ast, &items);
@@ -198,15 +196,15 @@ fn run_stages(
         Stage::Fragment if is_bare => Dialect::Twigl,
         Stage::Fragment => survey.dialect(role),
     });
-    let needed = host::library_for(dialect, role, &survey, setup);
+    let needed = host::library_for(dialect, role, &survey, setup, &text.included);
     let has_upright_noise = ["239", "239.", "239.0"].iter().any(|number| survey.mentions(number));
-    let included = text.included.into_iter().map(Library::source);
-    let library = host::parse_library(context, &mut ast, included.chain(needed))?;
+    let library = host::parse_library(context, &mut ast, needed)?;
 
     let vertex = options.vertex.filter(|_| stage == Stage::Fragment);
     let detached = options.detached || setup.mesh.as_ref().is_some_and(|mesh| mesh.text().contains("detached"));
     let options = Options { dialect: Some(dialect), stage: Some(stage), role, mix, vertex, detached, ..*options };
     let (module, entry) = check::check(context, &ast, &library, &items, options, setup, &source.name)?;
+    remarks::note(context, &ast.comments, setup);
     drop((ast, items));
     let lowered = lower::lower(context, &module, &entry)?;
     Ok(Shader { writes_blend_colour, has_upright_noise, ..Shader::new(lowered, module, dialect, &options) })

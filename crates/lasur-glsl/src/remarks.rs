@@ -1,6 +1,11 @@
 //! What a shader's comments say of it: its description, and each uniform's `// = DEFAULT [RANGE] Label`.
 
 use crate::Control;
+use crate::context::{Context, Symbol};
+use crate::limits::MAX_INPUTS;
+use crate::preprocess::commented_wire;
+use crate::setup::Setup;
+use crate::source::Span;
 
 /// A longer comment is not meant for a control, and is cut.
 const MAX_REMARK: usize = 1024;
@@ -34,12 +39,7 @@ impl<'a> Remark<'a> {
         Some(format!("vec4({})", Vec::from_iter(levels.map(|level| format!("{:?}", level as f32 / 255.0))).join(",")))
     }
 
-    /// What a comment says of the uniform `name`.
-    pub fn control(name: &str, comment: &str) -> Control {
-        Remark::new(&comment[..comment.floor_char_boundary(MAX_REMARK)]).as_control(name)
-    }
-
-    fn as_control(&self, name: &str) -> Control {
+    fn control(&self, name: &str) -> Control {
         let label = Some(self.label.to_owned()).filter(|label| label.contains(char::is_alphanumeric));
         let mut control =
             Control { name: name.into(), label, is_colour: self.colour().is_some(), ..Control::default() };
@@ -50,6 +50,18 @@ impl<'a> Remark<'a> {
             (items, _) => control.choices = items.iter().enumerate().map(|(place, item)| choice(place, item)).collect(),
         }
         control
+    }
+}
+
+/// Adds the control of each uniform that has a comment, and the wire of a sampler that has a default.
+pub fn note(context: &Context, comments: &[(Symbol, Span)], setup: &mut Setup) {
+    for &(name, span) in comments {
+        let (name, text) = (context.text(name), context.sources.text(span));
+        let remark = Remark::new(&text[..text.floor_char_boundary(MAX_REMARK)]);
+        setup.controls.push(remark.control(name));
+        let wire = remark.value.and_then(|value| commented_wire(name, value, context.sources.locate(span)));
+        let wire = wire.filter(|_| setup.wires.len() < MAX_INPUTS && setup.wire(name).is_none());
+        setup.wires.extend(wire);
     }
 }
 

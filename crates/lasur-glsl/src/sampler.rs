@@ -140,6 +140,8 @@ pub struct Reading {
     pub is_srgb: bool,
     /// Whether the file that the shader names has only its red channel kept.
     pub is_red_only: bool,
+    /// Whether a colour table keeps its curves apart from its cube, for `lookUp` in `<lasur/table>`.
+    pub is_shaped: bool,
 }
 
 /// A host's rule for a texture's wrap mode.

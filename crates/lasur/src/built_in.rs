@@ -27,7 +27,7 @@ pub struct BuiltInEffect {
     pub name: &'static str,
     /// What it does.
     pub description: String,
-    /// Whether it moves the picture on a mesh, and so may leave its box.
+    /// Whether it draws the picture on a mesh or a 3D object, and so may leave its box.
     pub has_mesh: bool,
     /// What a user may set, with `amount` first.
     pub parameters: Vec<Parameter>,
@@ -44,7 +44,8 @@ pub fn effects() -> impl Iterator<Item = BuiltInEffect> {
         let pair = find(name, &[]).unwrap_or_else(|error| panic!("the effect `{name}` is broken: {error}"));
         let shaders = || pair.iter().flatten();
         let description = description(shaders()).unwrap_or_default();
-        BuiltInEffect { name, description, has_mesh: pair[0].is_some(), parameters: settable(shaders()) }
+        let has_mesh = shaders().any(|shader| shader.is_vertex() || shader.pipeline.mesh.is_some());
+        BuiltInEffect { name, description, has_mesh, parameters: settable(shaders()) }
     })
 }
 

@@ -139,6 +139,7 @@ impl Shader {
             // The passes share what has one name.
             let place = *places.entry(parameter.name.clone()).or_insert(parameters.len());
             match parameters.get_mut(place) {
+                Some(known) if !known.is_read && parameter.is_read && parameter.value.is_some() => *known = parameter,
                 Some(known) => known.is_read |= parameter.is_read,
                 None => parameters.push(parameter),
             }

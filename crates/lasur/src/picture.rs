@@ -237,9 +237,16 @@ pub(crate) fn fitted(image: &Arc<Image>, size: Size, fit: Fit) -> Arc<Image> {
     if size == image.size() { image.clone() } else { lasur_media::resize(image, size, fit.into()).into() }
 }
 
+impl Picture {
+    /// One in memory that messages call `name`.
+    pub(crate) fn named(name: &str, image: Arc<Image>) -> Self {
+        Self::new(name, image.size(), None, None, State::Decoded(image))
+    }
+}
+
 impl From<Arc<Image>> for Picture {
     fn from(image: Arc<Image>) -> Self {
-        Self::new("image", image.size(), None, None, State::Decoded(image))
+        Self::named("image", image)
     }
 }
 

@@ -4,6 +4,7 @@ mod flow;
 mod media;
 mod origin;
 mod samplers;
+mod table;
 
 use std::io::Read;
 use std::path::Path;

@@ -4,6 +4,7 @@ mod clips;
 mod describe;
 mod effects;
 mod errors;
+mod gallery;
 #[cfg(feature = "html")]
 mod html;
 mod join;

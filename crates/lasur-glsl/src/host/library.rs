@@ -9,7 +9,7 @@ use crate::lexer::lex;
 use crate::parse::Parser;
 use crate::parse::ast::{Ast, Statement};
 use crate::setup::{Drawn, Setup};
-use crate::{Dialect, Role, SamplerKind};
+use crate::{Dialect, Library, Role, SamplerKind};
 
 /// The dialect that has a file, or `None` for all; the names that it defines; and its text.
 const FILES: [(Option<Dialect>, &[&str], &str); 9] = [
@@ -33,11 +33,19 @@ pub(super) const ISF_FUNCTIONS: [&str; 6] =
     ["IMG_SIZE", "IMG_PIXEL", "IMG_NORM_PIXEL", "IMG_THIS_PIXEL", "IMG_THIS_NORM_PIXEL", "texture2DRect"];
 pub const ISF_VERTEX_FUNCTIONS: [&str; 2] = ["isf_vertShaderInit", "vv_vertShaderInit"];
 
-/// The names and texts that the surveyed shader needs.
-pub fn library_for(dialect: Dialect, role: Role, survey: &Survey<'_>, setup: &Setup) -> Vec<(String, String)> {
+/// The names and texts that the surveyed shader needs, with those that it has `included`.
+pub fn library_for(
+    dialect: Dialect,
+    role: Role,
+    survey: &Survey<'_>,
+    setup: &Setup,
+    included: &[Library],
+) -> Vec<(String, String)> {
+    // One that reads a volume needs the host's functions for that, and so comes after them.
+    let (late, early): (Vec<_>, _) = included.iter().copied().partition(|library| library.text.contains("sampler3D"));
     let uses = |names: &[&str]| names.iter().any(|name| survey.uses(name));
     let has = |kind: SamplerKind| survey.mentions(kind.type_name()) || setup.wires.iter().any(|wire| wire.kind == kind);
-    let (has_cube, has_volume) = (has(SamplerKind::Cube), has(SamplerKind::Volume));
+    let (has_cube, has_volume) = (has(SamplerKind::Cube), has(SamplerKind::Volume) || !late.is_empty());
     let has_channels = dialect == Dialect::Shadertoy && uses(&["texture", "textureLod", "textureCube", "texelFetch"]);
     let has_ends = dialect == Dialect::GlTransitions && uses(&["getFromColor", "getToColor"]);
     let for_samplers = [
@@ -53,7 +61,8 @@ pub fn library_for(dialect: Dialect, role: Role, survey: &Survey<'_>, setup: &Se
     let needed = for_samplers.into_iter().chain(for_names).filter(|&(is_needed, _)| is_needed);
     let structs = (0..4).filter(|number| dialect == Dialect::Shadertoy && survey.uses(&format!("iCh{number}")));
     let texts = needed.map(|(_, text)| text.into()).chain(structs.map(|number| channel_struct(number, setup)));
-    texts.map(|text| ("<host>".into(), text)).collect()
+    let texts = texts.map(|text| ("<host>".into(), text));
+    early.into_iter().map(Library::source).chain(texts).chain(late.into_iter().map(Library::source)).collect()
 }
 
 /// Shadertoy's `iCh0` and its like, whose type follows the channel's.
@@ -65,11 +74,7 @@ fn channel_struct(n: usize, setup: &Setup) -> String {
     )
 }
 
-pub fn parse_library(
-    context: &mut Context,
-    ast: &mut Ast,
-    texts: impl Iterator<Item = (String, String)>,
-) -> Outcome<Vec<Statement>> {
+pub fn parse_library(context: &mut Context, ast: &mut Ast, texts: Vec<(String, String)>) -> Outcome<Vec<Statement>> {
     let mut items = Vec::new();
     for (name, text) in texts {
         let source = SourceText::new(name, text);

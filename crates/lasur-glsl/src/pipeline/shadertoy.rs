@@ -201,7 +201,8 @@ fn wire(assembly: &mut Assembly<'_>, input: Json<'_>, tabs: &[Tab<'_>], text: &A
         // The site's flip puts a picture upright, but turns a cube map over.
         let is_upside_down = sampler.flag("vflip").map(|is_flipped| is_flipped == (kind == "cubemap"));
         let is_red_only = id == Some(PEBBLES[0]) || stem.starts_with(PEBBLES[1]);
-        wire.reading = Reading { is_upside_down, is_srgb: sampler.flag("srgb") == Some(true), is_red_only };
+        wire.reading =
+            Reading { is_upside_down, is_srgb: sampler.flag("srgb") == Some(true), is_red_only, is_shaped: false };
     }
     Some(Wire { origin: Some(Origin::Fed(feed)), ..wire })
 }

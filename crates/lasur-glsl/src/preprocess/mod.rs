@@ -18,7 +18,7 @@ use crate::setup::Setup;
 use crate::source::Span;
 use crate::{Dialect, Includes, Library};
 use macros::Macro;
-pub use wiring::{filter_named, wrap_named};
+pub use wiring::{commented_wire, filter_named, wrap_named};
 
 const DIRECTIVES: [&str; 14] = [
     "define",

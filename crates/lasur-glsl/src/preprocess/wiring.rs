@@ -164,10 +164,21 @@ fn connect(wire: &mut Wire, text: &str, location: Location, span: Span) -> Resul
     })
 }
 
+/// The wire that a sampler's `// = url(PATH) KEYWORDS` stands for. Either part may be left out.
+pub fn commented_wire(sampler: &str, value: &str, location: Location) -> Option<Wire> {
+    let mut wire = Wire::new(sampler, location.clone());
+    let (path, keywords) = value.trim().strip_prefix("url(").and_then(|open| open.rsplit_once(')')).unzip();
+    let file = |path: &str| MediaFile::new(path.trim().trim_matches(['"', '\'']), location);
+    wire.origin = path.map(|path| Origin::Fed(Feed::File(file(path))));
+    value.split_whitespace().next()?;
+    keywords.unwrap_or(value).split_whitespace().try_for_each(|word| set_keyword(&mut wire, word)).map(|()| wire)
+}
+
 fn set_keyword(wire: &mut Wire, word: &str) -> Option<()> {
     match &squeezed(word)[..] {
         "upsidedown" => wire.reading.is_upside_down = Some(true),
         "upright" => wire.reading.is_upside_down = Some(false),
+        "shaped" => wire.reading.is_shaped = true,
         "srgb" => wire.reading.is_srgb = true,
         "cube" | "cubemap" => wire.kind = SamplerKind::Cube,
         "volume" | "texture3d" => wire.kind = SamplerKind::Volume,

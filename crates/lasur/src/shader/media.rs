@@ -1,11 +1,13 @@
-//! What a sampler is given: a picture, a cube map's faces, a volume, or a built-in texture.
+//! What a sampler is given: a picture, a cube map's faces, a volume, a colour table, or a built-in texture.
 
 use std::io::Read;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use lasur_glsl::{MediaFile, SamplerKind, Stock};
+use lasur_diagnostic::SourceText;
+use lasur_glsl::{MediaFile, Sampler, SamplerKind, Stock};
 use lasur_graph::{Image, Size};
 
+use super::table::{self, Table};
 use crate::access::{Opened, Place};
 use crate::error::cause;
 use crate::includes::Includes;
@@ -48,8 +50,9 @@ impl Media {
         Self { volume: stock.is_volume().then_some(size), stock: Some(stock), ..picture.into() }
     }
 
-    /// What a parameter names for a sampler of this kind.
-    pub fn open(path: &str, kind: SamplerKind, open: Open<'_, '_>) -> Result<Self, Error> {
+    /// What a parameter names for a sampler.
+    pub fn open(path: &str, sampler: &Sampler, open: Open<'_, '_>) -> Result<Self, Error> {
+        let kind = sampler.kind;
         if let Some(stock) = Stock::named(path) {
             return Ok(Self::stock(stock));
         }
@@ -62,7 +65,16 @@ impl Media {
             let (name, _, reader) = open(path)?;
             return read_volume(reader).map_err(|cause| Error::reading(&name, cause));
         }
-        let first = picture(path, open)?;
+        let text = || open(path).and_then(|(name, _, reader)| table::read_text(&name, reader));
+        if path.to_ascii_lowercase().ends_with(".cube") {
+            return Self::table(&text()?, sampler);
+        }
+        let first = match picture(path, open) {
+            Err(error) if kind == SamplerKind::Volume => {
+                return Self::table(&text().ok().filter(|text| text.text.contains("LUT_")).ok_or(error)?, sampler);
+            }
+            first => first?,
+        };
         let faces = numbered_faces(path);
         if takes_faces && is_square(&first) && open(&faces[1]).is_ok() {
             Self::faces(&faces, open)
@@ -71,13 +83,19 @@ impl Media {
         }
     }
 
+    fn table(text: &Arc<SourceText>, sampler: &Sampler) -> Result<Self, Error> {
+        let table = Table::parse(text).map_err(|mistake| Error::of(ErrorKind::Input, mistake))?;
+        let (image, volume) = table.volume(sampler.reading.is_shaped);
+        Ok(Self { volume: Some(volume), ..Picture::named(&text.name, image.into()).into() })
+    }
+
     fn faces(paths: &[String], open: Open<'_, '_>) -> Result<Self, Error> {
         let pictures = paths.iter().map(|path| picture(path, open)).collect::<Result<_, _>>()?;
         Ok(Self { pictures, volume: None, stock: None })
     }
 
     /// What a shader names. A file that it gives the address of on a site is looked for beside the shader.
-    pub fn named(file: &MediaFile, kind: SamplerKind, includes: &Includes<'_>) -> Result<Self, Error> {
+    pub fn named(file: &MediaFile, sampler: &Sampler, includes: &Includes<'_>) -> Result<Self, Error> {
         let open = |path: &str| {
             let local =
                 path.split_once("://").map_or(path, |(_, rest)| rest.split_once('/').map_or(rest, |(_, path)| path));
@@ -96,12 +114,12 @@ impl Media {
         };
         let media = match (&file.paths[..], file.stand_in) {
             ([path], Some(stock)) if open(path).is_err() => Self::stock(stock),
-            ([path], _) => Self::open(path, kind, &open)?,
+            ([path], _) => Self::open(path, sampler, &open)?,
             (paths, _) => Self::faces(paths, &open)?,
         };
         match &media.pictures[..] {
             // The shader was written for six faces, and this is only the first.
-            [first] if kind == SamplerKind::Cube && is_square(first) => {
+            [first] if sampler.kind == SamplerKind::Cube && is_square(first) => {
                 Self::faces(&numbered_faces(&file.paths[0]), &open)
             }
             _ => Ok(media),
@@ -128,7 +146,7 @@ impl Media {
         let (what, hint) = match kind {
             SamplerKind::Volume => (
                 "a 3D texture",
-                "give it square slices in a row or a column, those of a cube in a grid, or a `.bin` file from Shadertoy",
+                "give it square slices in a row or a column, those of a cube in a grid, a `.cube` file, or a `.bin` file from Shadertoy",
             ),
             SamplerKind::Cube | SamplerKind::Solid => (
                 "a cube map",

@@ -133,7 +133,7 @@ impl Shader {
         let samplers = self.samplers_named(name);
         if let (Some(url), &[[pass, index], ..]) = (&texture.url, &samplers[..]) {
             let open = |path: &str| files.open(&Url { text: path.into(), ..url.clone() });
-            let media = Media::open(&url.text, self.pipeline.passes[pass].shader.samplers[index].kind, &open);
+            let media = Media::open(&url.text, &self.pipeline.passes[pass].shader.samplers[index], &open);
             self.give(&samplers, &media.map_err(|error| error.or_at(&url.location))?);
         }
         for [pass, index] in samplers {
@@ -160,8 +160,8 @@ impl Shader {
             choice.own = match &sampler.feed {
                 Some(Feed::Stock(stock)) => Some(Ok(Media::stock(*stock))),
                 Some(Feed::File(file)) => {
-                    let key = (&file.paths, file.location.file(), sampler.kind.type_name());
-                    Some(found.entry(key).or_insert_with(|| Media::named(file, sampler.kind, includes)).clone())
+                    let key = (&file.paths, file.location.file(), sampler.kind.type_name(), sampler.reading.is_shaped);
+                    Some(found.entry(key).or_insert_with(|| Media::named(file, sampler, includes)).clone())
                 }
                 _ => None,
             };

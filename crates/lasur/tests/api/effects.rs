@@ -5,9 +5,121 @@ use lasur::*;
 use crate::references::*;
 use crate::support::*;
 
+/// The photo, with a green screen in one corner and a clear one in another.
+fn subject(width: u32, height: u32) -> Image {
+    let photo = photo(&format!("{width}x{height}"));
+    drawn(width, height, |x, y| match (4 * x / width, 3 * y / height, photo.pixel(x, y)) {
+        (0, 2, _) => [30, 200, 60, 255],
+        (3, 0, [r, g, b, _]) => [r, g, b, (765 * y / height) as u8],
+        (.., pixel) => pixel,
+    })
+}
+
+/// On the fastest back end, and within the input's box.
+fn boxed(input: &Image, filter: &str) -> Image {
+    ok(prepare(Job { bounds: Bounds::Box, ..filtered(input.clone(), filter) }).image())
+}
+
+/// The mean difference of premultiplied channels, where `large` has `scale` pixels across for each of `small`'s.
+fn distance(small: &Image, large: &Image, scale: u32) -> f32 {
+    let channels = |[r, g, b, a]: [u8; 4]| [r, g, b, 255].map(|level| f32::from(level) * f32::from(a) / 255.0);
+    let [width, height] = small.size().sides();
+    let difference = |(x, y, channel): (u32, u32, usize)| {
+        let part = |at: u32| channels(large.pixel(x * scale + at % scale, y * scale + at / scale))[channel];
+        ((0..scale * scale).map(part).sum::<f32>() / (scale * scale) as f32 - channels(small.pixel(x, y))[channel])
+            .abs()
+    };
+    let count = 4 * width * height;
+    (0..count).map(|at| difference((at / 4 % width, at / 4 / width, at as usize % 4))).sum::<f32>() / count as f32
+}
+
+#[test]
+fn each_looks_the_same_at_four_times_the_size() {
+    for small in [subject(160, 90), subject(80, 120)] {
+        let [width, height] = small.size().sides();
+        let large = drawn(4 * width, 4 * height, |x, y| small.pixel(x / 4, y / 4));
+        for BuiltInEffect { name, .. } in effects() {
+            let [small, large] = [&small, &large].map(|input| boxed(input, &format!("custom({name})")));
+            assert!(distance(&small, &large, 4) < 3.5, "{name}: {}", distance(&small, &large, 4));
+        }
+    }
+}
+
+#[test]
+fn each_shows_and_leaves_its_input_without_a_jump() {
+    let input = subject(160, 90);
+    for BuiltInEffect { name, .. } in effects() {
+        let [least, usual, most] =
+            [", amount .002", "", ", amount 1"].map(|amount| boxed(&input, &format!("custom({name}{amount})")));
+        let distances = [&least, &usual, &most].map(|output| distance(&input, output, 1));
+        assert!(distances[0] < 0.5 && distances[1] > 1.0 && distances[2] > 1.0, "{name}: {distances:?}");
+        assert!((0..90).flat_map(|y| row(&most, y)).filter(|pixel| pixel[3] > 0).count() > 2000, "{name}");
+    }
+}
+
+#[test]
+fn none_paints_on_what_is_transparent() {
+    let input = drawn(40, 30, |x, _| [255, 6 * x as u8, 255, 0]);
+    // A gem is there whatever lies in it.
+    for BuiltInEffect { name, .. } in effects().filter(|effect| effect.name != "crystal") {
+        let output = boxed(&input, &format!("custom({name})"));
+        assert!((0..30).flat_map(|y| row(&output, y)).all(|pixel| pixel[3] == 0), "{name}");
+    }
+}
+
+/// A layer would round a faint pixel's colour, so this also shows that they are fused.
+#[test]
+fn those_that_read_only_their_own_pixel_treat_any_alpha_alike() {
+    let opaque = photo("48x27");
+    let faint = drawn(48, 27, |x, y| std::array::from_fn(|at| if at == 3 { 3 } else { opaque.pixel(x, y)[at] }));
+    let reads_others =
+        |effect: &BuiltInEffect| effect.has_mesh || ["bloom", "block-shift", "pixelate"].contains(&effect.name);
+    for BuiltInEffect { name, .. } in effects().filter(|effect| !reads_others(effect)) {
+        let [opaque, faint] = [&opaque, &faint].map(|input| boxed(input, &format!("custom({name}, amount .8)")));
+        println!("{name}");
+        for ([r, g, b, _], actual) in (0..27).flat_map(|y| row(&opaque, y).into_iter().zip(row(&faint, y))) {
+            assert_near(actual, [r, g, b, 3], 1);
+        }
+    }
+}
+
+#[test]
+fn chroma_key_takes_the_screen_and_its_spill() {
+    let (skin, yellow) = ([224, 172, 138, 255], [240, 220, 40, 255]);
+    let input =
+        strip(&[GREEN, [0, 177, 64, 255], [35, 120, 45, 255], skin, yellow, BLUE, BLACK, WHITE, [180, 205, 180, 255]]);
+    let keyed = row(&render(filtered(input.clone(), "custom(chroma-key)")), 0);
+    assert_eq!(keyed[..8], [CLEAR, CLEAR, CLEAR, skin, yellow, BLUE, BLACK, WHITE]);
+    assert!(keyed[8][3] > 240 && keyed[8][1].abs_diff(keyed[8][0]) < 10, "{:?}", keyed[8]);
+    for (key, gone) in [("blue", 5), ("black", 6), ("white", 7)] {
+        let keyed = row(&render(filtered(input.clone(), &format!("custom(chroma-key, key {key})"))), 0);
+        assert_eq!((keyed[gone], keyed[0]), (CLEAR, GREEN), "{key}");
+    }
+}
+
+#[test]
+fn block_shift_moves_with_time_and_the_pointer_and_shows_no_stripes() {
+    let ramp = drawn(120, 60, |x, y| [2 * x as u8, 4 * y as u8, 0, 255]);
+    let shifted = ["", ", time 1", ", mouse .1 .9"]
+        .map(|given| boxed(&ramp, &format!("custom(block-shift, blocks 6, shift .2{given})")));
+    assert!(shifted[0] != shifted[1] && shifted[0] != shifted[2]);
+    for line in shifted.iter().flat_map(|image| (0..60).map(|y| row(image, y))) {
+        assert!(line.chunks(20).all(|block| block.windows(3).all(|run| run[0][0] < run[2][0])));
+    }
+}
+
+#[test]
+fn pixelate_makes_flat_blocks_of_the_mean_colour() {
+    let striped = drawn(64, 32, |x, _| [255 * (x % 2) as u8, 0, if x < 32 { 0 } else { 255 }, 255]);
+    let output = render(filtered(striped, "custom(pixelate, blocks 4)"));
+    for (x, pixel) in row(&output, 5).into_iter().enumerate() {
+        assert_near(pixel, [128, 0, if x < 32 { 0 } else { 255 }, 255], 1);
+    }
+}
+
 #[test]
 fn each_matches_its_reference() {
-    let photo = photo("80x45");
+    let photo = subject(80, 45);
     for BuiltInEffect { name, .. } in effects() {
         let job = filtered(photo.clone(), &format!("custom({name})"));
         assert_eq!(warnings(job.clone()), [""; 0]);

@@ -24,4 +24,5 @@ mod running;
 mod settings;
 mod spatial;
 mod support;
+mod tables;
 mod transitions;
