@@ -26,7 +26,7 @@ void main() {
     } else {
         likeness = 1. - 2.5 * distance(colour, key);
     }
-    float gone = min(1. - tolerance, .999), kept = max(gone - softness, 0.) - .001;
+    float gone = clamp(1. - tolerance, .02, 1.), kept = max(gone - max(softness, .001), 0.);
     float alpha = original.a * smoothstep(0., 1., (gone - likeness) / (gone - kept));
     gl_FragColor = mix(original, vec4(colour * alpha, alpha), amount);
 }
