@@ -61,7 +61,7 @@ fn keyword(node: &Node) -> Option<Keyword> {
 }
 
 fn is_image(node: &Node) -> bool {
-    node.is_function("url") || node.is_function("texture")
+    node.is_function("url") || node.is_function("texture") || node.is_function("text")
 }
 
 /// Whether a value that starts with `node` is for a sampler.
@@ -71,9 +71,17 @@ pub fn starts(node: &Node) -> bool {
 
 pub fn parse(nodes: &[Node]) -> Result<Texture, Diagnostic> {
     let (url, words) = match nodes {
+        [first, rest @ ..] if first.is_function("text") => {
+            let (text, url) = crate::text::parse(first)?;
+            return Ok(Texture { url, text: Some(text.into()), ..with_keywords(None, rest)? });
+        }
         [first, rest @ ..] if is_image(first) => (Some(image(first)?), rest),
         _ => (None, nodes),
     };
+    with_keywords(url, words)
+}
+
+fn with_keywords(url: Option<Url>, words: &[Node]) -> Result<Texture, Diagnostic> {
     let mut choices = Vec::new();
     for node in words {
         let keyword = keyword(node).ok_or_else(|| {
@@ -98,7 +106,7 @@ fn sampled(url: Option<Url>, choices: impl IntoIterator<Item = (Keyword, Locatio
             }
         }
     }
-    Ok(Texture { url, wrap: wraps.first().zip(wraps.last()).map(|(&x, &y)| [x, y]), filter })
+    Ok(Texture { url, text: None, wrap: wraps.first().zip(wraps.last()).map(|(&x, &y)| [x, y]), filter })
 }
 
 /// A path that is taken letter for letter, less any quotes around it, and the keywords after it.

@@ -236,8 +236,10 @@ pub enum Value {
 /// A sampler's value. What is `None` was not chosen, and stays as it is.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Texture {
-    /// The image.
+    /// The image, or the font file of `text`.
     pub url: Option<Url>,
+    /// What is drawn in place of an image.
+    pub text: Option<Box<crate::Text>>,
     /// What lies beyond its edges, in x and in y.
     pub wrap: Option<[Wrap; 2]>,
     /// How it is read between texels.

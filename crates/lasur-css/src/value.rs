@@ -72,7 +72,7 @@ pub fn parse(owner: &Node, nodes: &[Node]) -> Result<Value, Diagnostic> {
         let known = BOOLEANS.iter().map(|word| word.0).chain(texture::keywords()).chain(colour::names());
         Err(unknown(first, &name, known))
     } else if let Some(name) = function.filter(|name| !calc::function_names().any(|known| known == name)) {
-        let known = CONSTRUCTORS.iter().map(|constructor| constructor.0).chain(["url", "texture"]);
+        let known = CONSTRUCTORS.iter().map(|constructor| constructor.0).chain(["url", "texture", "text"]);
         Err(unknown(
             first,
             &name,

@@ -104,6 +104,11 @@ pub struct MediaFile {
 }
 
 impl MediaFile {
+    /// Whether its one path is a `text()`, which is drawn and not read.
+    pub fn is_text(&self) -> bool {
+        self.paths[0].starts_with("text(") && self.paths[0].ends_with(')')
+    }
+
     /// A file whose name tells what it is.
     pub(crate) fn new(path: &str, location: Location) -> Self {
         let (stem, extension) = stem_and_extension(path);

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use lasur_css::{Defaults, Fraction, Function};
+use lasur_css::{Defaults, Fraction, Function, Text};
 use lasur_diagnostic::Diagnostic;
 use lasur_graph::{Graph, Image, Node, Rect, Size};
 use lasur_media::Fit;
@@ -135,7 +135,7 @@ pub fn open(kind: Kind, input: Input) -> Result<Arc<dyn Document>, Error> {
         #[cfg(feature = "html")]
         Kind::Html => Ok(Arc::new(crate::html::Html(input.into()))),
         #[allow(unreachable_patterns, reason = "the features decide")]
-        _ => Err(left_out(kind, &input)),
+        _ => Err(left_out(kind)),
     }
 }
 
@@ -145,10 +145,19 @@ pub fn open_filter(input: Input, id: &str) -> Result<Arc<dyn SvgFilter>, Error> 
     #[cfg(feature = "svg")]
     return Ok(Arc::new(crate::svg::Linked::open(&input, id)?));
     #[cfg(not(feature = "svg"))]
-    Err(left_out(Kind::Svg, &input))
+    Err(left_out(Kind::Svg))
 }
 
-fn left_out(kind: Kind, _: &Input) -> Error {
+/// Sets text in a drawing of its own size. `name` is for messages.
+#[allow(unused_variables, reason = "the features decide")]
+pub fn open_text(name: &str, text: &Text, font_file: Option<&[u8]>) -> Result<Arc<dyn Document>, Error> {
+    #[cfg(feature = "html")]
+    return Ok(Arc::new(crate::html::Lettering::new(name, text, font_file)?));
+    #[cfg(not(feature = "html"))]
+    Err(left_out(Kind::Html))
+}
+
+fn left_out(kind: Kind) -> Error {
     let feature = if kind == Kind::Html { "html" } else { "svg" };
     format!("this build lacks the cargo feature `{feature}`").into()
 }

@@ -53,6 +53,15 @@ fn named(name: &str) -> (String, Language) {
     (name.into(), Language::English_UnitedStates)
 }
 
+/// What is in a WOFF or WOFF2 file, which is nothing if it is broken. Any other file stays as it is.
+pub(crate) fn decompress(file: Vec<u8>) -> Vec<u8> {
+    match file.get(..4) {
+        Some(b"wOFF") => wuff::decompress_woff1(&file).unwrap_or_default(),
+        Some(b"wOF2") => wuff::decompress_woff2(&file).unwrap_or_default(),
+        _ => file,
+    }
+}
+
 /// An `@font-face` rule.
 pub(crate) struct Face {
     pub family: String,
@@ -92,13 +101,8 @@ impl Face {
     }
 
     fn unpack(&self, file: Vec<u8>) -> Result<FaceInfo, String> {
-        let unpacked = match file.get(..4) {
-            Some(b"wOFF") => wuff::decompress_woff1(&file).ok(),
-            Some(b"wOF2") => wuff::decompress_woff2(&file).ok(),
-            _ => Some(file),
-        };
         let mut alone = Database::new();
-        alone.load_font_data(unpacked.unwrap_or_default());
+        alone.load_font_data(decompress(file));
         let face = alone.faces().next().cloned().ok_or("it is not a font")?;
         let (weight, style) = (self.weight.unwrap_or(face.weight), self.style.unwrap_or(face.style));
         Ok(FaceInfo { families: vec![named(&self.family)], weight, style, ..face })

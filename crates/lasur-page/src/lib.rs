@@ -18,7 +18,7 @@ mod svg;
 #[cfg(feature = "svg")]
 mod tokens;
 
-pub use document::{Document, Effort, Error, Host, Kind, Staged, SvgFilter, View, open, open_filter};
+pub use document::{Document, Effort, Error, Host, Kind, Staged, SvgFilter, View, open, open_filter, open_text};
 pub use files::{Files, Input, data_url};
 #[cfg(feature = "svg")]
 pub use fonts::{BUNDLED_FAMILY, bundled_fonts};

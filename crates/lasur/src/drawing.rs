@@ -75,7 +75,7 @@ impl Drawing {
         });
         let (flow, size, chosen) = (shader.flow(), viewport.size, chosen.map(Into::into));
         let choices = std::mem::take(&mut shader.textures).into_iter().enumerate();
-        let mut binder = Binder { shader, scene, size, chosen };
+        let mut binder = Binder { shader, scene, viewport, chosen };
         let bindings =
             choices.map(|(pass, choices)| if flow.runs[pass] { binder.bind(pass, choices) } else { Vec::new() });
         let bindings = bindings.collect();

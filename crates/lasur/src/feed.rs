@@ -6,16 +6,18 @@ use lasur_css::Fraction;
 use lasur_graph::{Image, Size, Yuv, YuvFormat};
 
 use crate::chain::Sketch;
+use crate::formula::Plot;
 use crate::join::{Montage, MontagePlayer};
 use crate::picture::Wanted;
 use crate::reel::{Film, Player, Projection, Reel};
-use crate::{Error, Fit, Picture};
+use crate::{Error, Fit, Monitor, Picture};
 
 #[derive(Debug)]
 pub(crate) enum Feed {
     /// Among the job's stills.
     Still(usize),
     Reel(Reel),
+    Plot(Plot),
     Montage(Box<Montage>),
 }
 
@@ -24,11 +26,16 @@ pub(crate) enum Feed {
 pub(crate) struct Feeds {
     pub list: Vec<Feed>,
     pub stills: Wanted,
-    /// The picture of each reel, and its place.
+    pub monitor: Option<Monitor>,
+    /// The picture of each reel or plot, and its place.
     moving: Vec<(Picture, usize)>,
 }
 
 impl Feeds {
+    pub fn new(monitor: Option<Monitor>) -> Self {
+        Self { monitor, ..Self::default() }
+    }
+
     pub fn push(&mut self, feed: Feed) -> usize {
         self.list.push(feed);
         self.list.len() - 1
@@ -36,10 +43,18 @@ impl Feeds {
 
     /// A picture that moves is played once for all who want it alike.
     pub fn add(&mut self, picture: Picture, size: Size, fit: Fit, loops: bool) -> Result<usize, Error> {
-        let is_alike = |place: usize| matches!(&self.list[place], Feed::Reel(reel) if (reel.size, reel.fit, reel.loops) == (size, fit, loops));
+        let is_alike = |place: usize| match &self.list[place] {
+            Feed::Reel(reel) => (reel.size, reel.fit, reel.loops) == (size, fit, loops),
+            other => matches!(other, Feed::Plot(plot) if plot.size == size),
+        };
         if let Some(&(_, place)) = self.moving.iter().find(|(other, place)| other.is_same(&picture) && is_alike(*place))
         {
             return Ok(place);
+        }
+        if let Some(formula) = picture.formula() {
+            let plot = Plot::new(formula, size, self.monitor.clone())?;
+            self.moving.push((picture, self.list.len()));
+            return Ok(self.push(Feed::Plot(plot)));
         }
         let Some(film) = picture.film()? else {
             let still = self.stills.add(picture, size, fit);
@@ -60,6 +75,7 @@ pub(crate) struct Playing<'a> {
 enum State<'a> {
     Still(usize),
     Reel(Player),
+    Plot(Plot),
     Montage(MontagePlayer<'a>),
     /// It has the right size and transparency, and nothing is decoded for it.
     Blank(Arc<Yuv>),
@@ -71,6 +87,7 @@ impl<'a> Playing<'a> {
             Ok(match feed {
                 Feed::Still(still) => State::Still(*still),
                 Feed::Reel(reel) => State::Reel(Player::new(reel.clone(), projection.clone())?),
+                Feed::Plot(plot) => State::Plot(plot.clone()),
                 Feed::Montage(montage) => State::Montage(MontagePlayer::new(montage, projection.clone())),
             })
         };
@@ -88,6 +105,7 @@ impl<'a> Playing<'a> {
                 blank(*size, clip.video().is_ok_and(|video| !video.has_alpha && fills(video.size)))
             }
             Feed::Reel(reel) => blank(reel.size, false),
+            Feed::Plot(plot) => blank(plot.size, false),
             Feed::Montage(montage) => blank(montage.size, montage.is_on_black),
         };
         Self { stills, feeds: feeds.iter().map(state).collect() }
@@ -99,6 +117,7 @@ impl<'a> Playing<'a> {
             let node = match feed {
                 State::Still(still) => sketch.graph.image(self.stills[*still].clone()),
                 State::Reel(player) => player.draw(&mut sketch.graph, time)?,
+                State::Plot(plot) => plot.draw(sketch, sketch.time)?,
                 State::Montage(player) => player.draw(sketch, time)?,
                 State::Blank(frame) => sketch.graph.yuv(frame.clone()),
             };

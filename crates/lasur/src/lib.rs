@@ -42,6 +42,7 @@ mod error;
 mod feed;
 mod filter;
 mod footage;
+mod formula;
 mod hosting;
 mod html;
 mod includes;
@@ -68,6 +69,7 @@ mod source;
 mod staging;
 mod stills;
 mod style;
+mod text;
 mod timing;
 mod value;
 
@@ -75,10 +77,12 @@ pub use access::Access;
 pub use built_in::{BuiltInEffect, effects};
 pub use error::{Error, ErrorKind};
 pub use filter::{Filter, FunctionParameters};
+pub use formula::{Formula, Point};
+pub use glam;
 pub use info::{Info, Medium};
 pub use job::Job;
 pub use join::{Join, Part, Span, Transition};
-pub use lasur_css::{BlendMode, CompositeOperator};
+pub use lasur_css::{Align, BlendMode, CompositeOperator};
 pub use lasur_diagnostic::{Diagnostic, Location, Severity};
 pub use lasur_glsl::Dialect;
 pub use lasur_graph::{Depth, Equation, Factor, GlBlend, GlFunction, Image, Size, SizeError};
@@ -97,6 +101,7 @@ pub use renderer::{Renderer, RendererOptions};
 pub use shader::Shader;
 pub use source::{LoadOptions, Source};
 pub use style::{Easing, Selector, Style, StyleSheet};
+pub use text::{Font, Text};
 pub use timing::{FrameRange, Rate, Time, Timing};
 pub use value::{Setting, Value};
 
@@ -104,3 +109,7 @@ pub use value::{Setting, Value};
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/functional.md")]
+struct Functional;

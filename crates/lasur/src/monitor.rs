@@ -15,6 +15,8 @@ const WHOLE: f64 = (1_u64 << 62) as f64;
 #[repr(align(128))]
 struct Progress {
     share: AtomicU64,
+    /// What `share` will be, going by work that comes before a frame's passes.
+    foretold: AtomicU64,
     frames_done: AtomicU64,
     /// 0 if it is not known.
     frames: AtomicU64,
@@ -49,7 +51,8 @@ impl Monitor {
 
     /// The share of the pixels that have been rendered, from 0 to 1. It moves within a frame too.
     pub fn progress(&self) -> f64 {
-        (self.progress.share.load(Ordering::Relaxed) as f64 / WHOLE).min(1.0)
+        let [share, foretold] = [&self.progress.share, &self.progress.foretold].map(|at| at.load(Ordering::Relaxed));
+        (share.max(foretold) as f64 / WHOLE).min(1.0)
     }
 
     /// The frames that have been rendered, and how many there are. That is not known of a video on a pipe.
@@ -64,12 +67,20 @@ impl Monitor {
     pub(crate) fn set(&self, done: u64, all: Option<u64>) {
         let share = all.map_or(0.0, |all| done as f64 / all as f64);
         self.progress.share.store((share * WHOLE) as u64, Ordering::Relaxed);
+        self.progress.foretold.store(0, Ordering::Relaxed);
         self.progress.frames_done.store(done, Ordering::Relaxed);
         self.progress.frames.store(all.unwrap_or(0), Ordering::Relaxed);
     }
 
     pub(crate) fn advance(&self, share: f64) {
         self.progress.share.fetch_add((share * WHOLE) as u64, Ordering::Relaxed);
+    }
+
+    /// Tells how far the work before this frame's passes is.
+    pub(crate) fn foretell(&self, share_of_frame: f64) {
+        let (done, all) = self.frames();
+        let share = all.map_or(0.0, |all| (done as f64 + share_of_frame) / all as f64);
+        self.progress.foretold.fetch_max((share * WHOLE) as u64, Ordering::Relaxed);
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {

@@ -175,6 +175,7 @@ impl Render {
             Some(Feed::Still(still)) => !self.stills[*still].is_opaque(),
             Some(Feed::Reel(Reel { film: Film::Animation(animation), .. })) => animation.starts_translucent()?,
             Some(Feed::Reel(reel)) => matches!(&reel.film, Film::Video(clip) if clip.video()?.has_alpha),
+            Some(Feed::Plot(plot)) => plot.formula.starts_translucent(),
             Some(Feed::Montage(montage)) => montage.has_translucent_part,
             None => false,
         };

@@ -26,6 +26,8 @@ const MAX_BYTES: u64 = 256 << 20;
 pub struct Page {
     name: Arc<str>,
     kind: PageKind,
+    /// Whether it is a [`Text`](crate::Text).
+    pub(crate) is_text: bool,
     pub(crate) document: Arc<dyn Document>,
     /// They find files from the page's folder.
     pub(crate) options: LoadOptions,
@@ -70,9 +72,18 @@ impl Page {
         let kind = if language == Kind::Html { PageKind::Html } else { PageKind::Svg };
         let document = guarded(name, || lasur_page::open(language, input))?;
         let options = LoadOptions { access: near(place, &options.access), ..options.clone() };
-        Ok(Self {
+        Ok(Self::new(name, kind, document, options))
+    }
+
+    pub(crate) fn of_text(name: &str, document: Arc<dyn Document>) -> Self {
+        Self { is_text: true, ..Self::new(name, PageKind::Svg, document, LoadOptions::default()) }
+    }
+
+    fn new(name: &str, kind: PageKind, document: Arc<dyn Document>, options: LoadOptions) -> Self {
+        Self {
             name: name.into(),
             kind,
+            is_text: false,
             document,
             options,
             fit: None,
@@ -80,7 +91,7 @@ impl Page {
             select: None,
             sheet: None,
             layout: None,
-        })
+        }
     }
 
     /// What messages call it.
@@ -168,7 +179,7 @@ pub(crate) fn input(name: &str, place: Option<&Place>, reader: impl Read, access
     })
 }
 
-fn read_all(reader: impl Read) -> Result<Vec<u8>, String> {
+pub(crate) fn read_all(reader: impl Read) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::new();
     reader.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(|error| cause(&error))?;
     if bytes.len() as u64 > MAX_BYTES {

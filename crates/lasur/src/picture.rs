@@ -13,16 +13,18 @@ use rayon::prelude::*;
 
 use crate::access::{Opened, Place};
 use crate::animation::Animation;
+use crate::drawing::Viewport;
 use crate::error::cause;
+use crate::prepare::default_size;
 use crate::reel::Film;
 use crate::source::{Content, open_file};
-use crate::{Error, ErrorKind, Fit, Info, Levels, Matrix, Page, PageKind, Rate};
+use crate::{Error, ErrorKind, Fit, Formula, Info, Levels, Matrix, Page, PageKind, Rate};
 
 /// The size of a sound, as a picture.
 const SPECTRUM: [u32; 2] = [512, 2];
 
-/// An image, an animation or a video, known by its content; or an [`Image`] in memory. To a shader, a sound file is
-/// one too: its spectrum and waveform.
+/// An image, an animation or a video, known by its content; or an [`Image`] in memory, a [`Formula`] or a
+/// [`Text`](crate::Text). To a shader, a sound file is one too: its spectrum and waveform.
 ///
 /// An image file is decoded by the first job that needs it, and its clones share the result. What moves is decoded as
 /// it is played. Video, sound, AVIF and HEIC need programs of the user's: ffmpeg, and libheif's tools.
@@ -49,6 +51,7 @@ enum State {
     Clip(Clip),
     /// An SVG, which is drawn at each size that is wanted.
     Drawing(Arc<Page>),
+    Formula(Formula),
 }
 
 impl State {
@@ -103,8 +106,12 @@ impl Picture {
         if content.not_an_image.is_none() || PageKind::of(place.path()) != Some(PageKind::Svg) {
             return Self::from_content(name, content);
         }
-        let page = Page::read_image(name, content.reader)?;
-        Ok(Self::new(name, page.size(1.0)?, None, None, State::Drawing(page.into())))
+        Self::of_drawing(Page::read_image(name, content.reader)?)
+    }
+
+    pub(crate) fn of_drawing(page: Page) -> Result<Self, Error> {
+        let page = Arc::new(page);
+        Ok(Self::new(page.name(), page.size(1.0)?, None, None, State::Drawing(page.clone())))
     }
 
     pub(crate) fn from_opened(name: &str, file: Opened<'_>) -> Result<Self, Error> {
@@ -171,6 +178,27 @@ impl Picture {
         }
     }
 
+    pub(crate) fn formula(&self) -> Option<Formula> {
+        if let State::Formula(formula) = &*self.state() { Some(formula.clone()) } else { None }
+    }
+
+    /// Whether it has a size whatever it is used for, as neither a formula nor a text has.
+    pub(crate) fn has_own_size(&self) -> bool {
+        match &*self.state() {
+            State::Drawing(page) => !page.is_text,
+            state => !matches!(state, State::Formula(_)),
+        }
+    }
+
+    /// Its size as a texture or a layer in this box.
+    pub(crate) fn size_in(&self, viewport: Viewport) -> Result<Size, Error> {
+        Ok(match &*self.state() {
+            State::Formula(_) => viewport.size,
+            State::Drawing(page) if page.is_text => page.size(viewport.scale)?,
+            _ => self.size(),
+        })
+    }
+
     /// What it is played from, if it moves.
     pub(crate) fn film(&self) -> Result<Option<Film>, Error> {
         let state = self.state().clone();
@@ -209,6 +237,7 @@ impl Picture {
             }
             State::Foreign(file) => Ok(decode_still(self.name(), &file, &Cancel::default())?.into()),
             State::Clip(_) => Err(Error::reading(self.name(), "it is a video or a sound, where an image is wanted")),
+            State::Formula(_) => Err(Error::reading(self.name(), "it may move, where an image is wanted")),
         }
     }
 
@@ -253,6 +282,12 @@ impl From<Arc<Image>> for Picture {
 impl From<Image> for Picture {
     fn from(image: Image) -> Self {
         Arc::new(image).into()
+    }
+}
+
+impl From<Formula> for Picture {
+    fn from(formula: Formula) -> Self {
+        Self::new("formula", default_size(), None, None, State::Formula(formula))
     }
 }
 

@@ -19,7 +19,10 @@ use crate::{
     Source, hosting, mesh, parameter,
 };
 
-const DEFAULT_SIZE: [u32; 2] = [1280, 720];
+/// That of what has none of its own.
+pub(crate) fn default_size() -> Size {
+    Size::new(1280, 720).expect("it is small")
+}
 
 pub(crate) fn prepare(renderer: &Renderer, job: Job) -> Result<Render, Error> {
     // Overlays and a background picture have the size of the result, which is not known until the job has been prepared.
@@ -75,7 +78,7 @@ fn prepare_within(renderer: &Renderer, mut job: Job, region: Option<Rect>) -> Re
         schedule,
         fit,
         has_background: background.is_some(),
-        feeds: Feeds::default(),
+        feeds: Feeds::new(monitor.clone()),
         lacks: HashSet::new(),
         errors: Vec::new(),
     };
@@ -189,15 +192,13 @@ pub(crate) fn apply_settings(
     Error::all(errors)
 }
 
-/// `canvas` is the size of what a layer is drawn on.
-fn natural_size(source: &Source, canvas: Option<Size>) -> Result<Size, Error> {
+/// `canvas` is what a layer is drawn on.
+fn natural_size(source: &Source, canvas: Option<Viewport>) -> Result<Size, Error> {
     match source {
-        Source::Picture(picture) => Ok(picture.size()),
+        Source::Picture(picture) => canvas.map_or(Ok(picture.size()), |canvas| picture.size_in(canvas)),
         Source::Join(join) => join.size(),
         Source::Page(page) => Ok(page.layout.as_ref().expect("a job lays out its pages first").staged.size()),
-        Source::Shader(shader) => {
-            Ok(shader.natural_size(canvas)?.unwrap_or(Size::new(DEFAULT_SIZE[0], DEFAULT_SIZE[1])?))
-        }
+        Source::Shader(shader) => Ok(shader.natural_size(canvas.map(|canvas| canvas.size))?.unwrap_or(default_size())),
     }
 }
 
@@ -227,7 +228,7 @@ impl Scene {
 
     fn layer(&mut self, layer: Layer, canvas: Viewport) -> Result<Placed, Error> {
         let Layer { source, filter, size, is_overlay, position, blend, alpha, .. } = layer;
-        let (size, fit) = (size.resolve(natural_size(&source, Some(canvas.size))?)?, self.fit);
+        let (size, fit) = (size.resolve(natural_size(&source, Some(canvas))?)?, self.fit);
         self.fit = if is_overlay { Fit::Contain } else { fit };
         let chain = Chain::new(source, filter, Viewport { size, ..canvas }, alpha, self);
         self.fit = fit;

@@ -21,7 +21,7 @@ use crate::mesh::Pragma;
 use crate::source::{Content, open_file};
 use crate::style::Files;
 use crate::value::Target;
-use crate::{Access, Error, ErrorKind, LoadOptions, Value};
+use crate::{Access, Error, ErrorKind, LoadOptions, Picture, Value};
 pub(crate) use flow::Flow;
 pub(crate) use media::Media;
 use origin::{Origin, Support};
@@ -204,11 +204,12 @@ impl Shader {
         let target = self.targets(name).next().map(|(.., target)| target);
         let parsed = match (value, &samplers[..], target) {
             (_, [], None) => return Ok(is_of_vertex),
-            (Value::Picture(_), [], Some(target)) => return Err(target.not_a_sampler()),
+            (Value::Picture(_) | Value::Lettering(_), [], Some(target)) => return Err(target.not_a_sampler()),
             (Value::Picture(picture), ..) => {
                 self.give(&samplers, &picture.clone().into());
                 return Ok(true);
             }
+            (Value::Lettering(text), ..) => return self.set(name, &Picture::text(text.clone())?.into(), access),
             (Value::Text(text), ..) => {
                 let text = SourceText::new(name, text);
                 let parsed = match samplers[..] {

@@ -12,7 +12,7 @@ use lasur_video::{Cancel, Clip, Kind};
 
 use crate::access::{Opened, Place, local_path};
 use crate::error::cause;
-use crate::{Access, Error, Join, Page, PageKind, Picture, Shader};
+use crate::{Access, Colour, Error, Formula, Join, Page, PageKind, Picture, Point, Shader};
 
 const SHADER_EXTENSIONS: &[&str] = &[
     "frag",
@@ -54,7 +54,7 @@ pub struct LoadOptions {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Source {
-    /// An image, an animation or a video.
+    /// An image, an animation, a video, a formula or a text.
     Picture(Picture),
     /// A shader that draws a picture of its own.
     Shader(Shader),
@@ -82,6 +82,11 @@ impl Source {
     /// The same from a pipe. A video is read as it is played, and so only once, where its format allows.
     pub fn stream(name: &str, pipe: impl Read + Send + 'static, options: &LoadOptions) -> Result<Self, Error> {
         Self::read_from(name, None, Opened::Pipe(Box::new(pipe)), options)
+    }
+
+    /// What a closure gives at each point. It is short for [`Formula::new`].
+    pub fn from_fn<C: Into<Colour>>(colour_at: impl Fn(Point) -> C + Send + Sync + 'static) -> Self {
+        Formula::new(colour_at).into()
     }
 
     fn read_from(name: &str, place: Option<&Place>, reader: Opened<'_>, options: &LoadOptions) -> Result<Self, Error> {
@@ -129,6 +134,12 @@ impl From<Image> for Source {
 impl From<Arc<Image>> for Source {
     fn from(image: Arc<Image>) -> Self {
         Self::Picture(image.into())
+    }
+}
+
+impl From<Formula> for Source {
+    fn from(formula: Formula) -> Self {
+        Self::Picture(formula.into())
     }
 }
 

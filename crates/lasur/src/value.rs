@@ -2,12 +2,13 @@
 
 use std::str::FromStr;
 
+use glam::{Mat2, Mat3, Mat4, Vec2, Vec3, Vec4};
 use lasur_glsl::{Scalar, Shape};
 use lasur_graph::Image;
 
-use crate::{Colour, Error, ErrorKind, Picture};
+use crate::{Colour, Error, ErrorKind, Formula, Picture, Text};
 
-/// What a uniform is set to. Numbers, booleans, arrays of them, colours, pictures and text all convert to it.
+/// What a uniform is set to. Numbers, booleans, arrays, vectors, colours, pictures and text all convert to it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Value {
@@ -21,6 +22,8 @@ pub enum Value {
     Colour(Colour),
     /// A sampler's image. Set the same name to keywords as well, to choose how it is read.
     Picture(Picture),
+    /// Words that are drawn for a sampler.
+    Lettering(Text),
 }
 
 macro_rules! conversions {
@@ -46,6 +49,14 @@ conversions! {
     Colour => Self::Colour,
     Picture => Self::Picture,
     Image => |image: Image| Self::Picture(image.into()),
+    Formula => |formula: Formula| Self::Picture(formula.into()),
+    Text => Self::Lettering,
+    Vec2 => |vector: Vec2| Self::from(vector.to_array()),
+    Vec3 => |vector: Vec3| Self::from(vector.to_array()),
+    Vec4 => |vector: Vec4| Self::from(vector.to_array()),
+    Mat2 => |matrix: Mat2| Self::from(matrix.to_cols_array()),
+    Mat3 => |matrix: Mat3| Self::from(matrix.to_cols_array()),
+    Mat4 => |matrix: Mat4| Self::from(matrix.to_cols_array()),
 }
 
 impl<T: Into<f64>, const N: usize> From<[T; N]> for Value {

@@ -17,7 +17,10 @@ impl Preprocessor<'_> {
     /// The text after `token` on its line, less any comment, and where that is. A path is not made of tokens.
     fn line_after(&self, token: &Token) -> (String, Span) {
         let line = self.context.sources.rest_of_line(token.span.end);
-        let is_outside = |&at: &usize| line[..at].matches('"').count().is_multiple_of(2);
+        // In a path a backslash is a letter, but in a `text()` it may escape a quote.
+        let escapes =
+            |text: &str| if line.contains("text(") { text.replace("\\\\", "").matches("\\\"").count() } else { 0 };
+        let is_outside = |&at: &usize| (line[..at].matches('"').count() + escapes(&line[..at])).is_multiple_of(2);
         let starts = [" //", "\t//", "\"//", "/*"].into_iter().flat_map(|opening| line.match_indices(opening).take(8));
         let end = starts.map(|(at, opening)| at + opening.len() - 2).filter(is_outside).min().unwrap_or(line.len());
         let (text, end) = (line[..end].trim(), token.span.end + line[..end].trim_end().len() as u32);
@@ -59,6 +62,10 @@ impl Preprocessor<'_> {
     /// Obeys shady's `#pragma map SAMPLER=LOADER:VALUE`.
     pub(super) fn map(&mut self, word: &Token) -> Outcome<()> {
         let (text, span) = self.line_after(word);
+        if let Some((sampler, words)) = text.split_once('=').filter(|(_, rest)| rest.trim().starts_with("text(")) {
+            return self
+                .change_wire(sampler.trim(), span, |wire, location| connect(wire, words.trim(), location, span));
+        }
         let parts = text.split_once('=').and_then(|(sampler, rest)| Some((sampler.trim(), rest.split_once(':')?)));
         let mistake = |message: &str| Note::error(span, message).hint("write `#pragma map iChannel0=image:photo.png`");
         let Some((sampler, (loader, value))) = parts else {
@@ -123,6 +130,11 @@ fn no_source(name: &str, span: Span) -> Note {
 
 fn connect(wire: &mut Wire, text: &str, location: Location, span: Span) -> Result<(), Note> {
     wire.location = location;
+    if let Some(end) = text.rfind(')').filter(|_| text.starts_with("text(")) {
+        wire.origin = Some(Origin::Fed(Feed::File(MediaFile::new(&text[..=end], wire.location.clone()))));
+        wire.wrap = Some(Wrap::Clamp);
+        return set_keywords(wire, &text[end + 1..], span);
+    }
     let quoted = ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.split_once(quote));
     let (source, keywords) = quoted.unwrap_or_else(|| {
         let (mut source, mut trial) = (text, wire.clone());
@@ -158,6 +170,10 @@ fn connect(wire: &mut Wire, text: &str, location: Location, span: Span) -> Resul
         wire.kind = SamplerKind::Volume;
     }
     wire.origin = Some(origin);
+    set_keywords(wire, keywords, span)
+}
+
+fn set_keywords(wire: &mut Wire, keywords: &str, span: Span) -> Result<(), Note> {
     keywords.split_whitespace().try_for_each(|word| {
         let mistake = || Note::error(span, format!("`{word}` is not a keyword")).hint(format!("there are {KEYWORDS}"));
         set_keyword(wire, word).ok_or_else(mistake)

@@ -10,6 +10,7 @@ mod depth;
 mod display;
 mod encoding;
 mod filters;
+mod lettering;
 mod links;
 mod pictures;
 mod project;
@@ -26,6 +27,7 @@ use lasur_diagnostic::Diagnostic;
 use lasur_graph::{Node, Rect, Size};
 
 use self::compose::Composer;
+pub(crate) use self::lettering::Lettering;
 use self::raster::Rasters;
 use self::worker::Worker;
 use crate::{Document, Effort, Error, Host, Input, Staged, View};

@@ -58,7 +58,7 @@ impl Rasters {
             return Ok(kept.image.clone());
         }
         self.painted.fetch_add(1, Ordering::Relaxed);
-        let image = Arc::new(rasterise(&paint.marks, transform, region, host)?);
+        let image = Arc::new(rasterise(&paint.marks, transform, region, true, host)?);
         all().entry(key).or_default().push(Kept { paint: paint.clone(), time, image: image.clone(), frame });
         Ok(image)
     }
@@ -78,10 +78,12 @@ impl Rasters {
     }
 }
 
-fn rasterise(
+/// With `snaps`, rectangles and glyphs are fitted to whole pixels.
+pub fn rasterise(
     marks: &[Mark],
     transform: Affine,
     region: lasur_graph::Rect,
+    snaps: bool,
     host: &mut dyn Host,
 ) -> Result<Image, Error> {
     let mut image = Image::new(region.size()?, Depth::Eight);
@@ -91,7 +93,7 @@ fn rasterise(
             let sides = [width - left, height - top].map(|side| side.min(PART) as u16);
             let corner = (f64::from(region.start[0]) + f64::from(left), f64::from(region.start[1]) + f64::from(top));
             let mut painter = Painter::new(sides, host);
-            painter.marks(marks, Affine::translate(corner).inverse() * transform, true)?;
+            painter.marks(marks, Affine::translate(corner).inverse() * transform, snaps)?;
             let rows = &mut image.bytes_mut()[top as usize * width as usize * 4..];
             let line = usize::from(sides[0]) * 4;
             if width <= PART {
@@ -226,7 +228,10 @@ impl<'a> Painter<'a> {
         self.context.set_paint(*colour);
         self.context.set_stroke(Stroke::new(stroke.unwrap_or_default()).with_join(kurbo::Join::Miter));
         let run = self.context.glyph_run(&mut self.resources, font).font_size(*size).hint(hints);
-        let run = run.normalized_coords(variation).glyph_transform(slant.unwrap_or_default());
+        // A slant is given as a font's outlines are, with y up.
+        let run = run
+            .normalized_coords(variation)
+            .glyph_transform(Affine::FLIP_Y * slant.unwrap_or_default() * Affine::FLIP_Y);
         let glyphs = glyphs.iter().map(|&(id, [x, y])| vello_cpu::Glyph { id, x, y });
         // A glyph that its font cannot draw is left blank, as in a browser.
         _ = if stroke.is_some() { run.stroke_glyphs(glyphs) } else { run.fill_glyphs(glyphs) };

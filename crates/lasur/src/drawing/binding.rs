@@ -6,7 +6,7 @@ use lasur_glsl::{Adaptation, Adapter, Alpha, Bound, Dialect, Feed, Medium, Sampl
 use lasur_graph::{Graph, Node, Optimised, Shading, Size, Texture};
 use lasur_ir::{Filter, Wrap};
 
-use super::{plain, warn};
+use super::{Viewport, plain, warn};
 use crate::prepare::Scene;
 use crate::shader::{Media, TextureChoice};
 use crate::{Error, ErrorKind, Picture, Shader};
@@ -68,8 +68,7 @@ fn code(adaptation: Adaptation) -> Arc<Optimised> {
 pub(super) struct Binder<'a> {
     pub shader: &'a Shader,
     pub scene: &'a mut Scene,
-    /// That of its box.
-    pub size: Size,
+    pub viewport: Viewport,
     /// How its output is read, if the job says.
     pub chosen: Option<Alpha>,
 }
@@ -125,7 +124,8 @@ impl Binder<'_> {
             filter: filter.unwrap_or(sampler.filter),
             premultiplied,
         };
-        let (wired_wrap, is_flipped) = (sampler.wrap.for_size(self.size.sides()), sampler.reading.is_upside_down);
+        let (wired_wrap, is_flipped) =
+            (sampler.wrap.for_size(self.viewport.size.sides()), sampler.reading.is_upside_down);
         let flat = Adapter::flat(is_flipped == Some(true), sampler.reading.is_srgb, false);
 
         let is_given = given.is_some();
@@ -150,8 +150,9 @@ impl Binder<'_> {
 
         // ISF's hosts draw a filter at the size of its input.
         let is_fitted = end.is_some() || (reader.dialect == Dialect::Isf && sampler.name == "inputImage");
-        let size_of = |picture: &Picture| if is_fitted { self.size } else { picture.size() };
-        let sizes: Vec<_> = media.pictures.iter().map(size_of).collect();
+        let size_of =
+            |picture: &Picture| if is_fitted { Ok(self.viewport.size) } else { picture.size_in(self.viewport) };
+        let sizes = media.pictures.iter().map(size_of).collect::<Result<Vec<_>, _>>()?;
         if media.is(crate::Medium::Video) && matches!(sampler.kind, SamplerKind::Sound { .. }) {
             let message = format!("`{}` takes a sound file, and `{}` is a video", sampler.name, media.name());
             return Err(Error::new(ErrorKind::Parameter, message));
@@ -185,6 +186,9 @@ impl Binder<'_> {
         let (name, sampler) =
             (self.shader.sampler_path(place), &self.shader.pipeline.passes[pass].shader.samplers[index]);
         let Some(Feed::File(file)) = &sampler.feed else { return error };
+        if file.is_text() {
+            return error.or_at(&file.location);
+        }
         let instead = if file.medium == Medium::Sound { format!(" or `--set {name}=silence`") } else { String::new() };
         let hint =
             format!("put the file beside `{}`, or give another with `--set {name}=PATH`{instead}", self.shader.name());

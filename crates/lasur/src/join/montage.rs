@@ -10,10 +10,11 @@ use lasur_video::{Mix, Music};
 use super::{Join, Part, Transition, of_cut};
 use crate::chain::Sketch;
 use crate::drawing::{Drawing, Nodes, Viewport};
+use crate::formula::Plot;
 use crate::prepare::Scene;
 use crate::reel::{Film, Player, Projection, Reel};
 use crate::timing::float;
-use crate::{Easing, Error, Fit, Medium};
+use crate::{Easing, Error, Fit, Medium, Monitor};
 
 /// The music's volume under clips that have sound of their own.
 const UNDER_SOUND: f32 = 0.3;
@@ -34,6 +35,7 @@ pub(crate) struct Montage {
     transitions: Vec<Option<Drawing>>,
     easing: Option<Easing>,
     mix: Mix,
+    monitor: Option<Monitor>,
 }
 
 impl Montage {
@@ -58,6 +60,7 @@ impl Montage {
             transitions,
             easing: join.easing,
             mix,
+            monitor: scene.feeds.monitor.clone(),
         })
     }
 
@@ -114,6 +117,7 @@ pub(crate) struct MontagePlayer<'a> {
 enum Open {
     Still(Arc<Image>),
     Moving(Player),
+    Plot(Plot),
 }
 
 impl<'a> MontagePlayer<'a> {
@@ -135,11 +139,11 @@ impl<'a> MontagePlayer<'a> {
             self.cue(index, time)?;
         }
 
-        let own = self.draw_part(current, &mut sketch.graph, time.min(end - self.projection.fps.recip()))?;
+        let own = self.draw_part(current, sketch, time.min(end - self.projection.fps.recip()))?;
         let Some((before, Some(transition))) = fading.and_then(|cut| Some((cut, of_cut(transitions, cut)?))) else {
             return Ok(own);
         };
-        let ends = Some([self.draw_part(before, &mut sketch.graph, time)?, own]);
+        let ends = Some([self.draw_part(before, sketch, time)?, own]);
         let passed = float((time - start) / (times[before][1] - start));
         let progress = easing.as_ref().map_or(passed, |easing| easing.0.at(passed, false)).clamp(0.0, 1.0);
         let frame = Frame { progress, size: size.sides(), ..sketch.frame };
@@ -161,9 +165,10 @@ impl<'a> MontagePlayer<'a> {
             return Ok(());
         }
         let (Montage { size, fit, .. }, picture) = (self.montage, self.montage.parts[index].picture()?);
-        let open = match picture.film()? {
-            None => Open::Still(picture.at_size(*size, *fit)?),
-            Some(film) => {
+        let open = match (picture.formula(), picture.film()?) {
+            (Some(formula), _) => Open::Plot(Plot::new(formula, *size, self.montage.monitor.clone())?),
+            (_, None) => Open::Still(picture.at_size(*size, *fit)?),
+            (_, Some(film)) => {
                 let mut player =
                     Player::new(Reel { film, size: *size, fit: *fit, loops: false }, self.projection.clone())?;
                 player.cue(self.local(index, time))?;
@@ -174,12 +179,13 @@ impl<'a> MontagePlayer<'a> {
         Ok(())
     }
 
-    fn draw_part(&mut self, index: usize, graph: &mut Graph, time: Fraction) -> Result<Node, Error> {
+    fn draw_part(&mut self, index: usize, sketch: &mut Sketch, time: Fraction) -> Result<Node, Error> {
         let local = self.local(index, time);
         let node = match &mut self.open.iter_mut().find(|(open, _)| *open == index).expect("it has been cued").1 {
-            Open::Still(image) => graph.image(image.clone()),
-            Open::Moving(player) => player.draw(graph, local)?,
+            Open::Still(image) => sketch.graph.image(image.clone()),
+            Open::Moving(player) => player.draw(&mut sketch.graph, local)?,
+            Open::Plot(plot) => plot.draw(sketch, local)?,
         };
-        Ok(self.montage.on_ground(graph, node))
+        Ok(self.montage.on_ground(&mut sketch.graph, node))
     }
 }

@@ -138,8 +138,12 @@ impl Part {
 
     /// An image is judged by its pixels, since a screenshot has an alpha channel that it does not use.
     pub(super) fn has_alpha(&self) -> bool {
-        let is_translucent =
-            || self.picture().and_then(|picture| picture.decode()).is_ok_and(|image| !image.is_opaque());
+        let is_translucent = || {
+            self.picture().is_ok_and(|picture| match picture.formula() {
+                Some(formula) => formula.starts_translucent(),
+                None => picture.decode().is_ok_and(|image| !image.is_opaque()),
+            })
+        };
         self.info().is_none_or(|info| info.has_alpha) && (self.medium() == Medium::Video || is_translucent())
     }
 

@@ -1,4 +1,4 @@
-//! What a sampler is given: a picture, a cube map's faces, a volume, a colour table, or a built-in texture.
+//! What a sampler is given: a picture, text, a cube map's faces, a volume, a colour table, or a built-in texture.
 
 use std::io::Read;
 use std::sync::{Arc, OnceLock};
@@ -11,7 +11,8 @@ use super::table::{self, Table};
 use crate::access::{Opened, Place};
 use crate::error::cause;
 use crate::includes::Includes;
-use crate::{Error, ErrorKind, Medium, Picture};
+use crate::page::read_all;
+use crate::{Error, ErrorKind, Medium, Picture, Text};
 
 /// What `{}` stands for in the names of the faces +x, -x, +y, -y, +z and -z.
 const FACE_NAMES: [[&str; 6]; 6] = [
@@ -89,6 +90,12 @@ impl Media {
         Ok(Self { volume: Some(volume), ..Picture::named(&text.name, image.into()).into() })
     }
 
+    /// What a `text()` gives, with the file of its font if it names one.
+    pub fn text(text: &lasur_css::Text, font: Option<(String, Place, Opened<'_>)>) -> Result<Self, Error> {
+        let font = font.map(|(name, _, reader)| read_all(reader).map_err(|cause| Error::reading(&name, cause)));
+        Ok(Picture::text(Text::written(text.clone(), font.transpose()?.map(Into::into)))?.into())
+    }
+
     fn faces(paths: &[String], open: Open<'_, '_>) -> Result<Self, Error> {
         let pictures = paths.iter().map(|path| picture(path, open)).collect::<Result<_, _>>()?;
         Ok(Self { pictures, volume: None, stock: None })
@@ -112,6 +119,15 @@ impl Media {
                 },
             )
         };
+        if file.is_text() {
+            let parsed = lasur_css::parse_texture(&SourceText::new("text", &file.paths[0]));
+            let texture = parsed.map_err(|mut mistakes| {
+                mistakes.0.iter_mut().for_each(|mistake| mistake.location = Some(file.location.clone()));
+                Error::of(ErrorKind::Parameter, mistakes)
+            })?;
+            let font = texture.url.map(|url| open(&url.text)).transpose()?;
+            return Self::text(&texture.text.unwrap_or_default(), font);
+        }
         let media = match (&file.paths[..], file.stand_in) {
             ([path], Some(stock)) if open(path).is_err() => Self::stock(stock),
             ([path], _) => Self::open(path, sampler, &open)?,
@@ -131,9 +147,10 @@ impl Media {
         self.stock.map_or_else(|| self.pictures[0].name().into(), |stock| stock.to_string())
     }
 
-    /// The size that a shader which is given it is most likely meant to have.
-    pub fn natural_size(&self) -> Option<Size> {
-        (self.stock.is_none() && !self.is(Medium::Sound)).then(|| self.pictures[0].size())
+    /// The size that a shader which is given it is most likely meant to have. One that `is_shown` whole always has one.
+    pub fn natural_size(&self, is_shown: bool) -> Option<Size> {
+        (self.stock.is_none() && !self.is(Medium::Sound) && (is_shown || self.pictures[0].has_own_size()))
+            .then(|| self.pictures[0].size())
     }
 
     pub fn is(&self, medium: Medium) -> bool {

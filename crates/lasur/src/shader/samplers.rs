@@ -49,10 +49,11 @@ impl Shader {
             return Err(Error::new(ErrorKind::Input, format!("`{name}` {what}, and draws no picture of its own"))
                 .with_hint(format!("put it on one with `-f 'custom(url({name}))'`")));
         }
+        let is_transition = self.is_transition();
         let size_of = |is_wanted: &dyn Fn(&Sampler) -> bool| {
             let mut wanted =
                 self.samplers().filter(|(_, sampler)| sampler.kind == SamplerKind::Flat && is_wanted(sampler));
-            wanted.find_map(|([pass, index], _)| self.textures[pass][index].given.as_ref()?.natural_size())
+            wanted.find_map(|([pass, index], _)| self.textures[pass][index].given.as_ref()?.natural_size(is_transition))
         };
         let Some(ends @ [from, to]) = self.ends() else {
             return Ok(canvas.or(size_of(&|sampler| sampler.feed == Some(Feed::Input))).or(size_of(&|_| true)));
@@ -131,7 +132,10 @@ impl Shader {
             return Err(Error::new(ErrorKind::Parameter, message).with_hint("write it as in `url(noise.png) repeat`"));
         };
         let samplers = self.samplers_named(name);
-        if let (Some(url), &[[pass, index], ..]) = (&texture.url, &samplers[..]) {
+        if let Some(text) = &texture.text {
+            let font = texture.url.as_ref().map(|url| files.open(url)).transpose()?;
+            self.give(&samplers, &Media::text(text, font)?);
+        } else if let (Some(url), &[[pass, index], ..]) = (&texture.url, &samplers[..]) {
             let open = |path: &str| files.open(&Url { text: path.into(), ..url.clone() });
             let media = Media::open(&url.text, &self.pipeline.passes[pass].shader.samplers[index], &open);
             self.give(&samplers, &media.map_err(|error| error.or_at(&url.location))?);

@@ -231,6 +231,18 @@ fn a_shader_keeps_its_own_names() {
 }
 
 #[test]
+fn the_manual_has_every_function() {
+    let manual = include_str!("../../../../docs/functional.md");
+    for (library, text) in lasur_effects::includes() {
+        let section = manual.split("\n### ").find(|section| section.starts_with(&format!("`<lasur/{library}>`")));
+        let heads = text.lines().filter(|line| line.starts_with(char::is_alphabetic) && !line.contains("const "));
+        for name in heads.filter_map(|head| head.split([' ', '(']).nth(1)).filter(|name| !name.starts_with("lasur_")) {
+            assert!(section.is_some_and(|section| section.contains(&format!("`{name}("))), "{library}: {name}");
+        }
+    }
+}
+
+#[test]
 fn mistakes_name_the_libraries() {
     let error = |text: &str| Shader::compile("a.frag", text, &Default::default()).unwrap_err().to_string();
     let unknown = error("\n#include <lasur/shape>\nvoid main() {}");

@@ -6,6 +6,9 @@ mod animations;
 mod custom;
 mod dialects;
 mod effects;
+#[cfg(feature = "html")]
+mod examples;
+mod formulas;
 mod frames;
 #[cfg(feature = "html")]
 mod html;
@@ -25,4 +28,6 @@ mod settings;
 mod spatial;
 mod support;
 mod tables;
+#[cfg(feature = "html")]
+mod text;
 mod transitions;

@@ -42,6 +42,7 @@ use style_traits::ToCss;
 
 use self::boxes::Boxes;
 use self::declarations::{Declarations, FILTERS};
+pub use self::fonts::context as font_context;
 use self::markup::{Found, tag};
 use self::motion::{Key, Track, Value, no_defaults};
 use self::order::Walk;
