@@ -31,6 +31,12 @@ Examples:
   lasur join 'a.mov#t=2,7' b.mp4 c.mp4 -t 'wipe, direction 0 1' -t swap.glsl -o reel.mp4
   lasur join *.jpg --still 4s --size 1920x1080 --music song.mp3 -o slides.mp4";
 
+const PLAY_EXAMPLES: &str = "\
+Examples:
+  lasur play sea.frag
+  lasur play photo.jpg -f 'custom(vignette) saturate(1.2)'
+  lasur play toon.frag --mesh teapot.obj --port 8000 --no-open";
+
 const CHECK_EXAMPLES: &str = "\
 Examples:
   lasur check grain.frag
@@ -46,6 +52,10 @@ pub enum Command {
     /// Put clips and stills one after another, with transitions between them
     #[command(after_help = JOIN_EXAMPLES)]
     Join(Box<Join>),
+    /// Try what `render` takes in the browser, with a control for each parameter; saving a file reloads it
+    #[command(after_help = PLAY_EXAMPLES)]
+    #[command(mut_arg("output", |output| output.required(false).default_value("out.png").help("What an export is called")))]
+    Play(Box<Play>),
     /// Show the mistakes, dialect and parameters of shaders, a filter or a style sheet
     #[command(after_help = CHECK_EXAMPLES)]
     Check(Box<Check>),
@@ -107,6 +117,18 @@ pub struct Render {
     pub input_size: Option<Size>,
     #[command(flatten)]
     pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Play {
+    /// The port to listen on, for this machine alone [default: a free one]
+    #[arg(long, value_name = "N")]
+    pub port: Option<u16>,
+    /// Only print the page's address, and start no browser
+    #[arg(long)]
+    pub no_open: bool,
+    #[command(flatten)]
+    pub render: Render,
 }
 
 #[derive(Args)]
@@ -204,9 +226,12 @@ pub struct Common {
     #[arg(long, value_name = "NAME", value_parser = parse::<Levels>, help_heading = "Video")]
     pub input_range: Option<Levels>,
 
-    /// A uniform's value, or a sampler's path and keywords; may be repeated
+    /// A uniform's or a numeric #define's value, or a sampler's path and keywords; may be repeated
     #[arg(long, value_name = "NAME=VALUE", value_parser = parse::<Setting>, help_heading = "Shaders")]
     pub set: Vec<Setting>,
+    /// The pointer, in fractions of the picture from its top left; X,Y,X,Y also says where its button went down
+    #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = parse::<lasur::Mouse>, help_heading = "Shaders")]
+    pub mouse: Option<lasur::Mouse>,
     #[command(flatten)]
     pub loading: Loading,
 

@@ -231,7 +231,8 @@ fn parameter_lines(shader: &Shader) -> String {
     let types = parameters.iter().map(|parameter| parameter.type_name.len()).max().unwrap_or(0);
     let line = |parameter: Parameter| {
         let value = value_text(&parameter);
-        let Parameter { name, type_name, is_read, label, minimum, maximum, choices, is_colour, .. } = parameter;
+        let Parameter { name, type_name, is_read, is_define, label, minimum, maximum, choices, is_colour, .. } =
+            parameter;
         let bound =
             |word, bound: Option<_>| bound.map(|numbers| format!(" {word} {}", ParameterValue::Numbers(numbers)));
         let choices: Vec<_> = choices.iter().map(|(value, label)| format!("{value}: {label}")).collect();
@@ -242,6 +243,7 @@ fn parameter_lines(shader: &Shader) -> String {
             (!choices.is_empty()).then(|| format!(" ({})", choices.join(", "))),
             is_colour.then(|| " (colour)".into()),
             label.map(|label| format!(" {label:?}")),
+            is_define.then(|| " (#define)".into()),
             (!is_read).then(|| " (not read)".into()),
         ];
         format!("  {type_name:types$} {name}{}\n", parts.into_iter().flatten().collect::<String>())
@@ -263,7 +265,7 @@ fn shader_json(shader: &Shader) -> Value {
 }
 
 fn parameter_json(
-    Parameter { name, type_name, value, is_read, label, minimum, maximum, choices, is_colour, .. }: Parameter,
+    Parameter { name, type_name, value, is_read, is_define, label, minimum, maximum, choices, is_colour, .. }: Parameter,
 ) -> Value {
     let (default, supplied) = match &value {
         Some(ParameterValue::Numbers(numbers)) => (json!(numbers), None),
@@ -282,6 +284,7 @@ fn parameter_json(
         ("max", json!(maximum)),
         ("choices", json!(Some(choices).filter(|choices| !choices.is_empty()))),
         ("colour", json!(is_colour.then_some(true))),
+        ("define", json!(is_define.then_some(true))),
         ("missing", if let Some(ParameterValue::Missing(path)) = &value { json!(path) } else { Value::Null }),
     ];
     rarer.into_iter().filter(|(_, fact)| !fact.is_null()).for_each(|(key, fact)| facts[key] = fact);

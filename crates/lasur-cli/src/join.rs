@@ -22,7 +22,7 @@ pub fn run(arguments: arguments::Join) -> Result<(), Failure> {
     let (still, music) = (still.unwrap_or(usual.still), music.map(Picture::open).transpose()?);
     let join = Join { transitions, overlaps: overlap, easing, still, music, music_volume, ..usual };
     let timing = Timing { fps: common.fps, ..Timing::default() };
-    saving.finish(common, Job { filter, timing, ..Job::new(join) })
+    saving.finish(common.complete(Job { filter, timing, ..Job::new(join) }, &options)?)
 }
 
 fn open_part(path: &Path, common: &Common) -> Result<Part, Failure> {

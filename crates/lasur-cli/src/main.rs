@@ -3,6 +3,7 @@
 mod arguments;
 mod describe;
 mod join;
+mod play;
 mod render;
 mod saving;
 mod watch;
@@ -11,7 +12,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
 use lasur::{Diagnostic, ErrorKind, LoadOptions, Source};
 
 use arguments::Command;
@@ -59,9 +60,11 @@ impl From<lasur::Error> for Failure {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Command::parse() {
+    let matches = Command::command().get_matches();
+    let outcome = match Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()) {
         Command::Render(arguments) => render::run(*arguments),
         Command::Join(arguments) => join::run(*arguments),
+        Command::Play(arguments) => play::run(&arguments, matches.subcommand().map_or(&matches, |(_, own)| own)),
         Command::List(arguments) => describe::list(&arguments),
         Command::Check(arguments) => describe::check(*arguments),
         Command::Info(arguments) => describe::info(&arguments),
@@ -90,8 +93,13 @@ fn open_source(path: &Path, options: &LoadOptions) -> Result<Source, Failure> {
     if !is_standard_stream(path) {
         return Ok(Source::open(path, options)?);
     }
-    if io::stdin().is_terminal() && !options.assume_shader {
-        return Err(Failure::wrong_call("standard input is a terminal", "pipe an image or a video in, or name a file"));
+    if !options.assume_shader {
+        refuse_terminal()?;
     }
     Ok(Source::stream("<stdin>", io::stdin(), options)?)
+}
+
+fn refuse_terminal() -> Result<(), Failure> {
+    let refusal = || Failure::wrong_call("standard input is a terminal", "pipe an image or a video in, or name a file");
+    if io::stdin().is_terminal() { Err(refusal()) } else { Ok(()) }
 }

@@ -1,13 +1,13 @@
-//! What `render` and `join` do alike, around the job that each makes.
+//! What `render`, `join` and `play` do alike, around the job that each makes.
 
 use std::fs::File;
 use std::io::{self, IsTerminal};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use lasur::{
-    Background, Job, Layer, LoadOptions, Output, OutputOptions, Picture, Renderer, RendererOptions, Scale, Source,
-    VideoOptions,
+    Access, Background, Job, Layer, LoadOptions, Output, OutputOptions, Picture, Renderer, RendererOptions, Scale,
+    Source, VideoOptions,
 };
 
 use crate::arguments::Common;
@@ -19,45 +19,26 @@ pub struct Saving {
     began: Instant,
     output: Output<'static>,
     renderer: Renderer,
+    verbose: bool,
 }
 
 impl Saving {
     pub fn begin(common: &Common) -> Result<Self, Failure> {
         let (began, output) = (Instant::now(), open_output(common)?);
-        let Common { backend, isa, threads, verbose, .. } = *common;
-        let renderer = Renderer::new(&RendererOptions { backend, isa, threads })?;
-        if verbose {
-            let backend = renderer.isa().map_or("portable".into(), |isa| format!("jit ({isa})"));
-            tell(format!("back end: {backend}, threads: {}", renderer.threads()));
-        }
-        Ok(Self { began, output, renderer })
+        Ok(Self { began, output, renderer: common.renderer()?, verbose: common.verbose })
     }
 
-    /// Gives the job what the common options say, and saves it.
-    pub fn finish(self, common: Common, job: Job) -> Result<(), Failure> {
-        let Self { began, output, renderer } = self;
-        let options = LoadOptions { dialect: None, assume_page: None, ..common.loading.options(false)? };
-        let overlays = common.overlay.iter().map(|path| Source::open(path, &options).map(Layer::overlay));
+    pub fn finish(self, job: Job) -> Result<(), Failure> {
+        let Self { began, output, renderer, verbose } = self;
         let watch = Watch::new(&output);
-        let job = Job {
-            scale: common.scale.map(Scale::Factor).or(common.css_width.map(Scale::CssWidth)).unwrap_or_default(),
-            size: common.size.unwrap_or_default(),
-            fit: common.fit.unwrap_or(job.fit),
-            layers: overlays.collect::<Result<_, _>>()?,
-            settings: common.set,
-            access: options.access,
-            background: common.background.as_deref().map(open_background).transpose()?,
-            blend: common.blend.unwrap_or_default(),
-            monitor: watch.monitor(),
-            ..job
-        };
+        let job = Job { monitor: watch.monitor(), ..job };
         let ([x, y], saved) = watch.during(|| {
             let render = renderer.prepare(job)?;
             show(&[render.warnings(), output.warnings()].concat());
             Ok((render.source_position(), render.save(output)?))
         })?;
         show(&saved.warnings);
-        if common.verbose {
+        if verbose {
             tell(format!(
                 "size: {}, input at: {x},{y}, frames: {}, took: {:.1?}",
                 saved.size,
@@ -70,6 +51,42 @@ impl Saving {
 }
 
 impl Common {
+    pub fn renderer(&self) -> Result<Renderer, Failure> {
+        let Self { backend, isa, threads, verbose, .. } = *self;
+        let renderer = Renderer::new(&RendererOptions { backend, isa, threads })?;
+        if verbose {
+            let backend = renderer.isa().map_or("portable".into(), |isa| format!("jit ({isa})"));
+            tell(format!("back end: {backend}, threads: {}", renderer.threads()));
+        }
+        Ok(renderer)
+    }
+
+    /// Gives a job what these options say.
+    pub fn complete(self, job: Job, options: &LoadOptions) -> Result<Job, Failure> {
+        let options = LoadOptions { access: options.access.clone(), ..LoadOptions::default() };
+        let overlay = |path: &PathBuf| options.access.cached("overlay", path, |path| Source::open(path, &options));
+        let background = self.background.map(|given| open_background(&given, &options.access));
+        Ok(Job {
+            scale: self.scale.map(Scale::Factor).or(self.css_width.map(Scale::CssWidth)).unwrap_or_default(),
+            size: self.size.unwrap_or_default(),
+            fit: self.fit.unwrap_or(job.fit),
+            layers: self.overlay.iter().map(|path| overlay(path).map(Layer::overlay)).collect::<Result<_, _>>()?,
+            settings: self.set,
+            mouse: self.mouse,
+            access: options.access,
+            background: background.transpose()?,
+            blend: self.blend.unwrap_or_default(),
+            ..job
+        })
+    }
+
+    pub fn output_options(&self) -> OutputOptions {
+        let encoder_args = self.encoder_arg.iter().flat_map(|given| words(given)).map(String::from).collect();
+        let video =
+            VideoOptions { codec: self.codec.clone(), crf: self.crf, preset: self.preset.clone(), encoder_args };
+        OutputOptions { format: self.format, quality: self.quality, plays: self.plays, video }
+    }
+
     /// An input, with the colour that it is said to have.
     pub fn recoloured(&self, picture: Picture) -> Result<Picture, lasur::Error> {
         picture.with_colour(self.input_matrix, self.input_range)
@@ -77,20 +94,17 @@ impl Common {
 }
 
 /// A colour wins over a file of the same name. What is neither gets the error of what it looks like.
-fn open_background(given: &Path) -> Result<Background, lasur::Error> {
+fn open_background(given: &Path, access: &Access) -> Result<Background, lasur::Error> {
     let text = given.to_string_lossy();
     let is_path = given.exists() || (text.contains(['.', '/', '\\']) && !text.ends_with(')'));
     match text.parse() {
-        Err(_) if is_path => Picture::open(given).map(Background::Picture),
+        Err(_) if is_path => access.cached("background", given, |path| Picture::open(path)).map(Background::Picture),
         parsed => parsed.map(Background::Colour),
     }
 }
 
 fn open_output(common: &Common) -> Result<Output<'static>, Failure> {
-    let encoder_args = common.encoder_arg.iter().flat_map(|given| words(given)).map(String::from).collect();
-    let video =
-        VideoOptions { codec: common.codec.clone(), crf: common.crf, preset: common.preset.clone(), encoder_args };
-    let options = OutputOptions { format: common.format, quality: common.quality, plays: common.plays, video };
+    let options = common.output_options();
     // A file that the shell has opened must not be replaced by another.
     if !is_standard_stream(&common.output) && common.output.as_os_str() != "/dev/stdout" {
         return Ok(Output::file(&common.output, &options)?);

@@ -46,6 +46,7 @@ pub use host::{Adaptation, Adapter, Bound, Camera, Dialect, Frame, HostValue, Li
 pub use limits::MAX_SOURCE_BYTES;
 use parse::Parser;
 pub use pipeline::{Buffer, CUBE_SIDE, Control, Pass, Pipeline, is_image_pass};
+pub use preprocess::Define;
 pub use sampler::{DefaultWrap, Feed, MediaFile, Medium, Reading, Sampler, SamplerKind};
 use setup::Setup;
 pub use shader::{Alpha, Attribute, DefaultValue, Input, Shader, Stage, Uniform, Varying};
@@ -71,6 +72,8 @@ pub struct Options<'a> {
     pub mix: bool,
     /// Whether the mesh is an object, and not a grid.
     pub object: bool,
+    /// Numbers in place of those of each [`Define`] of these names.
+    pub defines: &'a [(String, f64)],
 }
 
 /// What a shader is used for, which decides a plain `main`'s axes and alpha.
@@ -176,7 +179,7 @@ fn run_stages(
     setup: &mut Setup,
     includes: &mut dyn Includes,
 ) -> Outcome<Shader> {
-    let text = preprocess::preprocess(context, source.clone(), options.dialect, setup, includes)?;
+    let text = preprocess::preprocess(context, source.clone(), options.dialect, options.defines, setup, includes)?;
     let known = options.dialect.or(setup.dialect);
     let mut ast = parse::ast::Ast::default();
     let is_bare = host::is_bare_main(context, &text.tokens, known);

@@ -6,7 +6,7 @@ use lasur_diagnostic::{Location, SourceText};
 use lasur_ir::{Filter, Wrap};
 
 use crate::host::Implicit;
-use crate::{Control, DefaultWrap, Dialect, Feed, Medium, Reading, Sampler, SamplerKind, Stock};
+use crate::{Control, DefaultWrap, Define, Dialect, Feed, Medium, Reading, Sampler, SamplerKind, Stock};
 
 /// What a pass draws.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,6 +33,7 @@ pub struct Setup {
     pub controls: Vec<Control>,
     /// What follows `#pragma mesh`.
     pub mesh: Option<Location>,
+    pub defines: Vec<Define>,
     pub drawn: Drawn,
     /// The location of the output that is taken, or `None` for the lowest that is written.
     pub output: Option<u32>,

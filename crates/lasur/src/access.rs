@@ -1,13 +1,16 @@
 //! Which files a filter, a parameter or a shader may name.
 
-use std::collections::HashMap;
+use std::any::Any;
+use std::collections::BTreeMap;
 use std::fs::File;
+use std::hash::Hash;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use crate::Error;
+use crate::cache::Link;
 use crate::error::cause;
+use crate::{Cache, Error};
 
 /// Which files may be read by a filter's `url()`, a sampler's path or a shader's `#include`. By default, none.
 ///
@@ -23,11 +26,13 @@ use crate::error::cause;
 #[derive(Clone, Debug, Default)]
 pub struct Access {
     is_local: bool,
+    is_confined: bool,
     /// With links resolved.
     roots: Vec<PathBuf>,
-    files: HashMap<PathBuf, Arc<[u8]>>,
+    files: BTreeMap<PathBuf, Arc<[u8]>>,
     /// The folder of the page that every name is written in, if any.
     home: Option<PathBuf>,
+    pub(crate) cache: Link,
 }
 
 /// A file that may be read.
@@ -100,6 +105,39 @@ impl Access {
         self
     }
 
+    /// Lets a cache list the files that are read, and keep what is made of them.
+    pub fn with_cache(self, cache: &Cache) -> Self {
+        Self { cache: cache.link(), ..self }
+    }
+
+    /// Holds a filter or a parameter to the rule for a file in the working folder, though [`local`](Self::local) would
+    /// let it name any. It may still name what the cache has seen read.
+    pub fn confined(self) -> Self {
+        Self { is_confined: true, ..self }
+    }
+
+    /// Opens a file that the caller names. With a cache, that is done once for each `purpose` until the file changes.
+    pub fn cached<T: Any + Clone + Send, E>(
+        &self,
+        purpose: &str,
+        path: &Path,
+        open: impl FnOnce(&Path) -> Result<T, E>,
+    ) -> Result<T, E> {
+        self.keep((purpose, path), || {
+            self.cache.watch(path);
+            open(path)
+        })
+    }
+
+    /// What `make` gives under these rules, from the cache if that has it.
+    pub(crate) fn keep<T: Any + Clone + Send, E>(
+        &self,
+        key: impl Hash,
+        make: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, E> {
+        self.cache.keep((key, self.is_local, &self.roots, &self.files, &self.home), make)
+    }
+
     /// The same rules, for the names in a page that lies in this folder.
     pub(crate) fn within(&self, folder: &Path) -> Self {
         Self { home: Some(folder.into()), ..self.clone() }
@@ -125,6 +163,7 @@ impl Access {
             let path = local_path(reference)?;
             let is_own = self.is_local
                 && home.is_none()
+                && (!self.is_confined || self.cache.has_read(path))
                 && self.in_memory(path).is_none()
                 && (self.roots.is_empty() || path.exists());
             let place =
@@ -138,7 +177,10 @@ impl Access {
     pub(crate) fn open(&self, place: &Place) -> io::Result<Opened<'_>> {
         Ok(match place {
             Place::Memory(path) => Opened::Stream(Box::new(&self.files[path][..])),
-            Place::Disk(path) => Opened::Disk(File::open(path)?, path.clone()),
+            Place::Disk(path) => {
+                self.cache.watch(path);
+                Opened::Disk(File::open(path)?, path.clone())
+            }
         })
     }
 
@@ -173,13 +215,17 @@ impl Access {
         for candidate in [here.join(base)].iter().chain(&self.roots).map(|folder| folder.join(path)) {
             match candidate.canonicalize() {
                 Ok(real) if !is_allowed(&real) => {}
-                Ok(real) if real.is_file() => return Ok(Place::Disk(real)),
+                Ok(real) if real.is_file() => {
+                    self.cache.watch(&candidate);
+                    return Ok(Place::Disk(real));
+                }
                 // A pipe or a device may never answer.
                 Ok(_) => return Err("it is not a regular file".into()),
                 // Outside the allowed folders, a missing file gets the same answer as any other.
                 Err(error) => {
                     let nearest = candidate.ancestors().find_map(|folder| folder.canonicalize().ok());
                     if nearest.is_some_and(|folder| is_allowed(&folder)) && !candidate.is_symlink() {
+                        self.cache.watch(&candidate);
                         failure.get_or_insert(cause(&error));
                     }
                 }

@@ -13,7 +13,7 @@ use crate::picture::broken;
 #[derive(Debug)]
 pub(crate) struct Animation {
     name: String,
-    file: Encoded,
+    pub file: Encoded,
     /// When each frame starts, and then when the last ends.
     pub times: Vec<Fraction>,
     pub plays: Plays,

@@ -9,8 +9,9 @@ use crate::feed::{Feed, Playing};
 use crate::{Bounds, Error, Render};
 
 impl Render {
-    /// Looks at every frame of the whole job, unless they cannot differ. It warns of a mesh that the region cuts off.
-    pub(crate) fn survey(&self, bounds: Bounds) -> Result<(Rect, Option<Diagnostic>), Error> {
+    /// Looks at every frame of the whole job, unless they cannot differ or one is named. It warns
+    /// of a mesh that the region cuts off.
+    pub(crate) fn survey(&self, bounds: Bounds, only_frame: Option<u32>) -> Result<(Rect, Option<Diagnostic>), Error> {
         let (chain, own) = (&self.chain, Rect::of(self.chain.viewport.size));
         let has = |is_wanted: fn(&Function) -> bool| chain.timeline.functions().any(is_wanted);
         let paints_outside = has(|function| matches!(function, Function::DropShadow(_) | Function::Svg(_)));
@@ -35,7 +36,7 @@ impl Render {
         };
         let (mut layers, cancel) = (Layers::default(), self.cancel());
         let (mut painted, mut has_strays) = (own, false);
-        for index in 0..count {
+        for index in only_frame.map(|only| only.min(count - 1)).map_or(0..count, |only| only..only + 1) {
             self.check_monitor()?;
             let mut sketch = self.sketch(index.into(), &mut playing)?;
             let end = chain.draw(&mut sketch, false)?;

@@ -69,7 +69,8 @@ fn compile(name: &str) -> Result<Pair, Error> {
         let Ok((place, reader)) = options.access.open_named(&name, None) else { return Ok(None) };
         let vertex = vertex.map(|vertex| vertex.pipeline.shown());
         let reading = Options { role: Role::Filter, stage: Some(stage), vertex, ..Options::default() };
-        Shader::read(&name, Some(&place), Content::sniff(&name, reader)?, &options, reading).map(Some)
+        Shader::read(&name, Some(&place), Content::sniff(&name, reader)?, &options, reading)
+            .map(|shader| Some(shader.without_defines()))
     };
     let vertex = read("vert", Stage::Vertex, None)?;
     let fragment = read("frag", Stage::Fragment, vertex.as_ref())?;

@@ -56,6 +56,7 @@ pub(crate) struct Drawing {
     values: Values,
     /// The vertex shader that its shader brings along.
     vertex: Option<Box<(Self, Topology)>>,
+    mouse: Option<crate::Mouse>,
 }
 
 impl Drawing {
@@ -82,7 +83,8 @@ impl Drawing {
         let values = shader.values(shader.given(), viewport.css_size());
         scene.errors.extend(buffer_sizes(shader, &values, &Frame::first(size.sides())).err());
         let alpha = chosen.unwrap_or(shader.pipeline.shown().alpha);
-        let drawing = Self { shader: shader.clone(), flow, alpha, mesh, bindings, size, values, vertex };
+        let drawing =
+            Self { shader: shader.clone(), flow, alpha, mesh, bindings, size, values, vertex, mouse: scene.mouse };
         warn_of_unset(&Vec::from_iter(drawing.unset().filter(|uniform| uniform.default.is_none())), scene);
         drawing
     }

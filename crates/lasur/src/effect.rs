@@ -60,10 +60,16 @@ impl Effect {
         self.shaders().map(code).eq(other.shaders().map(code))
     }
 
+    fn define(&mut self, custom: &Custom) -> Result<(), Error> {
+        let value_of = |name: &str| Some(Ok(custom.parameters.iter().find(|given| given.name == name)?.value.clone()));
+        crate::shader::define(&mut Vec::from_iter(self.shaders_mut()), value_of).map_err(|e| e.or_at(&custom.location))
+    }
+
     fn assign(&mut self, Parameter { name, value, location }: &Parameter, files: Files<'_>) -> Result<(), Error> {
         let known = self.shaders_mut().try_fold(false, |any, shader| Ok(any | shader.assign(name, value, files)?));
         match known {
             Ok(true) => Ok(()),
+            Ok(false) if self.shaders().any(|shader| shader.defines(name)) => Ok(()),
             Ok(false) => Err(parameter::unknown(name, &Vec::from_iter(self.shaders()))),
             Err(error) => Err(error),
         }
@@ -116,6 +122,7 @@ impl Effects {
             }
             let Function::Custom(custom) = function else { continue };
             let Some(mut effect) = loader.effect(custom) else { continue };
+            loader.errors.extend(effect.define(custom).err());
             loader.errors.extend(custom.parameters.iter().filter_map(|given| effect.assign(given, files).err()));
             written.push(effect);
         }

@@ -83,15 +83,35 @@ enum State<'a> {
 
 impl<'a> Playing<'a> {
     pub fn new(feeds: &'a [Feed], stills: Vec<Arc<Image>>, projection: &Projection) -> Result<Self, Error> {
+        Self::resume(feeds, stills, projection, &mut Vec::new())
+    }
+
+    /// The same, with those of an earlier run's players that have the same reels.
+    pub fn resume(
+        feeds: &'a [Feed],
+        stills: Vec<Arc<Image>>,
+        projection: &Projection,
+        players: &mut Vec<Player>,
+    ) -> Result<Self, Error> {
         let state = |feed: &'a Feed| {
             Ok(match feed {
                 Feed::Still(still) => State::Still(*still),
-                Feed::Reel(reel) => State::Reel(Player::new(reel.clone(), projection.clone())?),
+                Feed::Reel(reel) => State::Reel(match players.iter().position(|player| player.plays(reel)) {
+                    Some(index) => players.swap_remove(index),
+                    None => Player::new(reel.clone(), projection.clone())?,
+                }),
                 Feed::Plot(plot) => State::Plot(plot.clone()),
                 Feed::Montage(montage) => State::Montage(MontagePlayer::new(montage, projection.clone())),
             })
         };
         Ok(Self { stills, feeds: feeds.iter().map(state).collect::<Result<_, Error>>()? })
+    }
+
+    pub fn into_players(self) -> Vec<Player> {
+        self.feeds
+            .into_iter()
+            .filter_map(|feed| if let State::Reel(player) = feed { Some(player) } else { None })
+            .collect()
     }
 
     /// For a graph that is only looked at. Whatever moves is left blank.

@@ -60,6 +60,12 @@ impl Filter {
         let files = Files { access: &options.access, sheet: style.sheet.as_ref(), page: None };
         let effects = Effects::load(timeline.functions().chain(to.iter().flatten()), files, options)?;
         warnings.extend(effects.warnings());
+        let shaders = || effects.written.iter().flat_map(|effect| effect.shaders());
+        let unlike = || shaders().find_map(|one| shaders().find_map(|other| one.define_unlike(other)));
+        warnings.extend((to.is_some() || timeline.is_animated()).then(unlike).flatten().map(|name| {
+            Diagnostic::warning(format!("`{name}` is a `#define`, so it does not move from one value to another"))
+                .with_hint("a uniform does")
+        }));
         let transition = to.map(|to| (to, style.easing.clone().unwrap_or_default()));
         Ok(Self { timeline: timeline.into(), transition, effects, warnings })
     }

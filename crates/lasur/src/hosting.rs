@@ -26,7 +26,16 @@ impl Page {
     /// Lays it out for a viewport, and gives the size of its frames.
     pub(crate) fn lay_out(&mut self, viewport: Viewport, timing: &Timing) -> Result<Size, Error> {
         let view = self.view(viewport, timing)?;
-        let staged: Arc<dyn Staged> = guarded(self.name(), || self.document.clone().stage(&view))?.into();
+        let sheet = view.sheet.as_ref().map(|sheet| &sheet.bytes);
+        let key = (Arc::as_ptr(&self.document).addr(), format!("{view:?}"), sheet);
+        // It holds the document, whose address no other can then have.
+        let (layout, _) =
+            self.options.access.keep(key, || Ok::<_, Error>((self.stage(&view)?, self.document.clone())))?;
+        Ok(self.layout.insert(Box::new(layout)).staged.size())
+    }
+
+    fn stage(&self, view: &lasur_page::View) -> Result<Layout, Error> {
+        let staged: Arc<dyn Staged> = guarded(self.name(), || self.document.clone().stage(view))?.into();
         let texts = staged.texts().into_iter();
         let access = texts.fold(self.options.access.clone(), |access, (name, text)| access.with_file(name, text));
         let options = LoadOptions { access, ..self.options.clone() };
@@ -35,13 +44,11 @@ impl Page {
             Files { access: &options.access, sheet: None, page: Some(self.name()) },
             &options,
         )?;
-        let size = staged.size();
-        self.layout = Some(Box::new(Layout { staged, effects }));
-        Ok(size)
+        Ok(Layout { staged, effects })
     }
 
     /// The viewport that it has as a job's source.
-    fn viewport(&self, size: Dimensions, scale: Scale) -> Result<Viewport, Error> {
+    pub(crate) fn viewport(&self, size: Dimensions, scale: Scale) -> Result<Viewport, Error> {
         // Whole pixels would not keep the shape of a drawing that is only a few wide.
         let least = self.document.size().into_iter().fold(f32::MAX, f32::min);
         let is_small = self.kind() == PageKind::Svg && size != Dimensions::default() && least < 4096.0;

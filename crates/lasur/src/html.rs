@@ -12,6 +12,7 @@ use crate::{Error, Page, PageKind, Render, Time, Timing};
 impl Page {
     /// Adds a style sheet from a file, after an HTML page's own. Its `url()`s are relative to it.
     pub fn sheet(mut self, path: impl AsRef<Path>) -> Result<Self, Error> {
+        self.options.access.cache.watch(path.as_ref());
         let (name, place, file) = open_file(path.as_ref())?;
         let sheet = input(&name, Some(&place), file, &self.options.access)?;
         self.options.access = self.options.access.and_near(&sheet.folder);

@@ -63,7 +63,7 @@ pub(crate) fn open_shader<'a>(files: Files<'a>, url: &Url) -> Result<(String, Pl
 
 /// The files of one shader.
 pub(crate) struct Includes<'a> {
-    access: &'a Access,
+    pub access: &'a Access,
     main: (Arc<SourceText>, Option<&'a Place>),
     texts: HashMap<Place, Arc<SourceText>>,
     /// By the name of each text.
@@ -114,6 +114,9 @@ impl lasur_glsl::Includes for Includes<'_> {
     fn beside(&mut self, source: &SourceText) -> Vec<String> {
         let (folder, _) = self.folders(&source.name);
         let is_on_disk = matches!(self.main.1, Some(Place::Disk(_)));
+        if is_on_disk {
+            self.access.cache.watch(&Path::new(".").join(folder));
+        }
         self.access.supplied_in(folder).chain(if is_on_disk { names_in(folder) } else { Vec::new() }).collect()
     }
 

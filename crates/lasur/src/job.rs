@@ -22,7 +22,8 @@ pub struct Job {
     /// Which frames there are.
     pub timing: Timing,
     /// Values for the uniforms of every shader that declares them. Each overrides those before it, the parameters of
-    /// `custom()`, and what the shader's host would supply.
+    /// `custom()`, and what the shader's host would supply. A numeric `#define` is set too, which compiles its shader
+    /// again. `input.NAME` is for the source's own shaders alone, and overrides `NAME`.
     pub settings: Vec<Setting>,
     /// The files that `settings` may name by a path.
     pub access: Access,
@@ -42,6 +43,8 @@ pub struct Job {
     pub orbit: Orbit,
     /// The time in which an object turns once, which is also the job's length by default. 0 holds it still.
     pub spin: Option<Time>,
+    /// The pointer that its shaders see. Without it, they see what their hosts give before any use.
+    pub mouse: Option<crate::Mouse>,
     /// What watches and stops it.
     pub monitor: Option<Monitor>,
 }
@@ -67,6 +70,7 @@ impl Job {
             mesh: None,
             orbit: Orbit::default(),
             spin: None,
+            mouse: None,
             monitor: None,
         }
     }

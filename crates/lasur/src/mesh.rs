@@ -18,7 +18,7 @@ use crate::error::cause;
 use crate::source::open_file;
 use crate::{Error, ErrorKind, LoadOptions};
 pub use orbit::Orbit;
-pub(crate) use placing::{Pragma, Staged, place};
+pub(crate) use placing::{Placement, Pragma, Staged, place};
 use surface::{BARE, Surface};
 
 const MAX_TRIANGLES: usize = 4_000_000;
@@ -90,6 +90,7 @@ impl Mesh {
 
     /// Opens an OBJ, glTF or GLB file, which is known by its content. `options` say which buffers it may name.
     pub fn open(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, Error> {
+        options.access.cache.watch(path.as_ref());
         let (name, place, file) = open_file(path.as_ref())?;
         check_bytes(&name, file.metadata().map_or(0, |found| found.len()))?;
         Self::load(&name, place.folder(), file, options)

@@ -42,6 +42,7 @@ pub struct Page {
 impl Page {
     /// Reads a file, whatever its extension.
     pub fn open(path: impl AsRef<Path>, kind: PageKind, options: &LoadOptions) -> Result<Self, Error> {
+        options.access.cache.watch(path.as_ref());
         let (name, place, file) = open_file(path.as_ref())?;
         Self::read_from(&name, Some(&place), file, kind, options)
     }

@@ -27,6 +27,8 @@ pub struct Parameter {
     pub value: Option<ParameterValue>,
     /// Whether the shader reads it.
     pub is_read: bool,
+    /// Whether it is a numeric `#define`, so that to set it compiles the shader again.
+    pub is_define: bool,
     /// What the shader asks that people be shown for it.
     pub label: Option<String>,
     /// The least that the shader says makes sense, for each component or for all. A job may set less.
@@ -40,10 +42,15 @@ pub struct Parameter {
 }
 
 impl Parameter {
+    /// Whether the shader reads it, and has it from the job under this name.
+    pub(crate) fn reads(&self, supplied: &str) -> bool {
+        self.is_read && matches!(self.value, Some(ParameterValue::Supplied(what)) if what == supplied)
+    }
+
     fn new(name: String, type_name: String, value: Option<ParameterValue>, is_read: bool) -> Self {
         let (label, minimum, maximum, choices) = Default::default();
         let is_colour = ["color", "colour"].iter().any(|word| name.to_lowercase().contains(word));
-        Self { name, type_name, value, is_read, label, minimum, maximum, choices, is_colour }
+        Self { name, type_name, value, is_read, is_define: false, label, minimum, maximum, choices, is_colour }
     }
 
     /// Takes from a control what has not been said yet.
@@ -131,11 +138,12 @@ impl ParameterValue {
 }
 
 impl Shader {
-    /// The uniforms and samplers that it declares, and those of its host's that it reads.
+    /// The uniforms and samplers that it declares, those of its host's that it reads, and its numeric `#define`s.
     pub fn parameters(&self) -> Vec<Parameter> {
         let of_vertex = self.own_vertex().into_iter().flat_map(Self::parameters);
         let (mut parameters, mut places) = (Vec::<Parameter>::new(), HashMap::new());
-        for parameter in self.uniform_parameters().chain(self.sampler_parameters()).chain(of_vertex) {
+        let own = self.uniform_parameters().chain(self.sampler_parameters());
+        for parameter in own.chain(of_vertex).chain(self.define_parameters()) {
             // The passes share what has one name.
             let place = *places.entry(parameter.name.clone()).or_insert(parameters.len());
             match parameters.get_mut(place) {
@@ -170,6 +178,14 @@ impl Shader {
         })
     }
 
+    fn define_parameters(&self) -> impl Iterator<Item = Parameter> {
+        self.pipeline.defines.iter().map(|&lasur_glsl::Define { ref name, scalar, word, is_read }| {
+            let (type_name, value) =
+                (lasur_glsl::Shape::vector(scalar, 1), ParameterValue::from_words(scalar, &[word]));
+            Parameter { is_define: true, ..Parameter::new(name.clone(), type_name.to_string(), Some(value), is_read) }
+        })
+    }
+
     fn sampler_parameters(&self) -> impl Iterator<Item = Parameter> {
         let listed = self.samplers().filter(|(_, sampler)| sampler.is_read || sampler.location.is_some());
         listed.filter_map(|(place @ [pass, index], sampler)| {
@@ -196,6 +212,7 @@ pub(crate) fn settable<'a>(shaders: impl Iterator<Item = &'a Shader>) -> Vec<Par
     let mut all = Vec::from_iter(shaders.flat_map(Shader::parameters).filter(|given| !is_supplied(&given.value)));
     let read: HashSet<_> = all.iter().filter(|given| given.is_read).map(|given| given.name.clone()).collect();
     let mut seen = HashSet::new();
+    all.sort_by_key(|given| given.is_define);
     all.retain(|given| read.contains(&given.name) && seen.insert(given.name.clone()));
     all.iter_mut().for_each(|given| given.is_read = true);
     all.sort_by_key(|given| given.name != "amount");

@@ -13,6 +13,7 @@ use rayon::prelude::*;
 
 use crate::access::{Opened, Place};
 use crate::animation::Animation;
+use crate::cache::Link;
 use crate::drawing::Viewport;
 use crate::error::cause;
 use crate::prepare::default_size;
@@ -326,17 +327,21 @@ impl Wanted {
     }
 
     /// Decodes and resizes in the ambient pool. What the caller no longer holds is freed as soon as it has been used.
-    pub fn load(self) -> Result<Vec<Arc<Image>>, Error> {
+    pub fn load(self, cache: &Link) -> Result<Vec<Arc<Image>>, Error> {
         let load = |Uses { pictures, sizes }| {
-            if matches!(*pictures[0].state(), State::Drawing(_)) {
-                return sizes
-                    .into_iter()
-                    .map(|(place, (size, fit))| Ok((place, pictures[0].at_size(size, fit)?)))
-                    .collect();
+            let (is_drawing, path) = (matches!(*pictures[0].state(), State::Drawing(_)), pictures[0].0.path.clone());
+            let picture = if is_drawing { pictures[0].clone() } else { Picture::from(pictures[0].decode()?) };
+            let identity = Arc::downgrade(&pictures[0].0);
+            if let State::Decoded(image) = &*picture.state() {
+                pictures.into_iter().for_each(|picture| picture.keep(image));
             }
-            let image = pictures[0].decode()?;
-            pictures.into_iter().for_each(|picture| picture.keep(&image));
-            Ok(sizes.into_iter().map(|(place, (size, fit))| (place, fitted(&image, size, fit))).collect())
+            // The weak pointer keeps any other picture from having its address.
+            let resize = |size, fit| {
+                path.iter().for_each(|path| cache.watch(path));
+                Ok::<_, Error>((picture.at_size(size, fit)?, identity.clone()))
+            };
+            let kept = |size, fit| cache.keep((identity.as_ptr().addr(), size, fit), || resize(size, fit));
+            sizes.into_iter().map(|(place, (size, fit))| Ok((place, kept(size, fit)?.0))).collect()
         };
         let loaded: Vec<Result<Vec<_>, Error>> = self.0.into_par_iter().map(load).collect();
         let mut images = loaded.into_iter().collect::<Result<Vec<_>, _>>()?.concat();

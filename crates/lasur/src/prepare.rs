@@ -14,10 +14,14 @@ use crate::movie::Soundtrack;
 use crate::reel::Film;
 use crate::render::{Backdrop, Placed};
 use crate::schedule::{Lead, Motion, Schedule};
+use crate::shader::define;
 use crate::{
     Access, Background, Blend, Bounds, Error, Filter, Fit, Job, Layer, Picture, Render, Renderer, Setting, Shader,
     Source, hosting, mesh, parameter,
 };
+
+/// Before a setting's name, it keeps that to the source. GLSL reserves the word.
+const OF_INPUT: &str = "input.";
 
 /// That of what has none of its own.
 pub(crate) fn default_size() -> Size {
@@ -29,39 +33,22 @@ pub(crate) fn prepare(renderer: &Renderer, job: Job) -> Result<Render, Error> {
     let covers_result =
         job.layers.iter().any(|layer| layer.is_overlay) || matches!(job.background, Some(Background::Picture(_)));
     let again = covers_result.then(|| job.clone());
-    let render = prepare_within(renderer, job, None)?;
+    let render = prepare_within(renderer, job, None, None)?;
     match again.filter(|_| render.region != Rect::of(render.source_size())) {
-        Some(job) => prepare_within(renderer, job, Some(render.region))
+        Some(job) => prepare_within(renderer, job, Some(render.region), None)
             .map(|again| Render { warnings: render.warnings, ..again }),
         None => Ok(render),
     }
 }
 
-/// Without a `region`, it finds its own.
-fn prepare_within(renderer: &Renderer, mut job: Job, region: Option<Rect>) -> Result<Render, Error> {
-    if job.background.is_none() && job.blend != Blend::default() {
-        return Err(Error::usage("there is no background to blend with").with_hint("give one with `--background`"));
-    }
-    hosting::lay_out_source(&mut job)?;
-    // A shader's size may follow from a setting, and the shaders of a layer's page take settings.
-    if let (Source::Shader(shader), false) = (&mut job.source, job.layers.is_empty()) {
-        job.settings.iter().try_for_each(|given| shader.set(&given.name, &given.value, &job.access).map(drop))?;
-    }
-    let canvas = |job: &Job| {
-        let size = job.size.resolve(natural_size(&job.source, None)?)?;
-        Ok::<_, Error>(Viewport { size, scale: job.scale.resolve(size)? })
-    };
-    if !job.layers.is_empty() {
-        let canvas = canvas(&job)?;
-        let result = region.unwrap_or(Rect::of(canvas.size));
-        for layer in job.layers.iter_mut().filter(|layer| layer.is_overlay) {
-            (layer.size, layer.position) = (result.size()?.into(), result.start);
-        }
-        hosting::lay_out_layers(&mut job, canvas)?;
-    }
-    let placement = mesh::place(&mut job)?;
-    apply_all_settings(&mut job)?;
-    let viewport @ Viewport { size, .. } = canvas(&job)?;
+/// Without a `region`, it finds its own, for all frames or only one.
+pub(crate) fn prepare_within(
+    renderer: &Renderer,
+    mut job: Job,
+    region: Option<Rect>,
+    only_frame: Option<u32>,
+) -> Result<Render, Error> {
+    let (viewport @ Viewport { size, .. }, placement) = settle(&mut job, region)?;
     let lead = find_lead(&mut job)?;
     let has_feedback = all_shaders(&mut job).any(|shader| shader.has_feedback());
     let filters = [&job.filter].into_iter().chain(job.layers.iter().map(|layer| &layer.filter)).collect();
@@ -70,7 +57,11 @@ fn prepare_within(renderer: &Renderer, mut job: Job, region: Option<Rect>) -> Re
         Motion { lead: lead.as_ref(), filters, pages: hosting::length(&job).max(placement.length), has_feedback },
     )?;
 
-    let Job { source, filter, fit, bounds, layers, background, blend, alpha, monitor, .. } = job;
+    if job.mouse.is_some() && !all_shaders(&mut job).flat_map(|shader| shader.parameters()).any(|p| p.reads("mouse")) {
+        schedule.warnings.push(Diagnostic::warning("no shader reads the mouse"));
+    }
+
+    let Job { source, filter, fit, bounds, layers, background, blend, alpha, monitor, mouse, access, .. } = job;
     let depth = if let Source::Picture(picture) = &source { picture.depth() } else { Depth::Eight };
     let is_video = matches!(lead, Some(Lead::Source(Film::Video(_)) | Lead::Join { .. }));
     let mut scene = Scene {
@@ -78,6 +69,7 @@ fn prepare_within(renderer: &Renderer, mut job: Job, region: Option<Rect>) -> Re
         schedule,
         fit,
         has_background: background.is_some(),
+        mouse,
         feeds: Feeds::new(monitor.clone()),
         lacks: HashSet::new(),
         errors: Vec::new(),
@@ -109,7 +101,7 @@ fn prepare_within(renderer: &Renderer, mut job: Job, region: Option<Rect>) -> Re
             size,
             depth,
             schedule,
-            stills: stills.load()?,
+            stills: stills.load(&access.cache)?,
             feeds,
             sound,
             chain,
@@ -120,7 +112,8 @@ fn prepare_within(renderer: &Renderer, mut job: Job, region: Option<Rect>) -> Re
             monitor,
         };
         let bounds = if bounds == Bounds::Auto && is_video { Bounds::Box } else { bounds };
-        let (region, warning) = region.map_or_else(|| render.survey(bounds), |region| Ok((region, None)))?;
+        let (region, warning) =
+            region.map_or_else(|| render.survey(bounds, only_frame), |region| Ok((region, None)))?;
         render.region = region;
         render.warnings.extend(warning);
         render.size = render.region.size().map_err(|limit| {
@@ -128,6 +121,46 @@ fn prepare_within(renderer: &Renderer, mut job: Job, region: Option<Rect>) -> Re
         })?;
         Ok(render)
     })
+}
+
+/// Lays out a job's pages, and gives its shaders their objects and settings. It gives the source's box.
+pub(crate) fn settle(job: &mut Job, region: Option<Rect>) -> Result<(Viewport, mesh::Placement), Error> {
+    if job.background.is_none() && job.blend != Blend::default() {
+        return Err(Error::usage("there is no background to blend with").with_hint("give one with `--background`"));
+    }
+    hosting::lay_out_source(job)?;
+    // A shader's size may follow from a setting, and the shaders of a layer's page take settings.
+    if !job.layers.is_empty() {
+        job.source = job.source_as_set()?;
+    }
+    let canvas = |job: &Job| {
+        let size = job.size.resolve(natural_size(&job.source, None)?)?;
+        Ok::<_, Error>(Viewport { size, scale: job.scale.resolve(size)? })
+    };
+    if !job.layers.is_empty() {
+        let canvas = canvas(job)?;
+        let result = region.unwrap_or(Rect::of(canvas.size));
+        for layer in job.layers.iter_mut().filter(|layer| layer.is_overlay) {
+            (layer.size, layer.position) = (result.size()?.into(), result.start);
+        }
+        hosting::lay_out_layers(job, canvas)?;
+    }
+    let placement = mesh::place(job)?;
+    apply_all_settings(job)?;
+    Ok((canvas(job)?, placement))
+}
+
+impl Job {
+    /// Its source, with the pictures that give a shader its size.
+    pub(crate) fn source_as_set(&self) -> Result<Source, Error> {
+        let mut source = self.source.clone();
+        if let Source::Shader(shader) = &mut source {
+            for Setting { name, value } in &self.settings {
+                shader.set(name.strip_prefix(OF_INPUT).unwrap_or(name), value, &self.access)?;
+            }
+        }
+        Ok(source)
+    }
 }
 
 /// The source if it moves, or else the first other picture that does.
@@ -151,12 +184,12 @@ fn find_lead(job: &mut Job) -> Result<Option<Lead>, Error> {
     Ok(films.next().transpose()?.map(Lead::Texture))
 }
 
-fn all_shaders(job: &mut Job) -> impl Iterator<Item = &mut Shader> {
+pub(crate) fn all_shaders(job: &mut Job) -> impl Iterator<Item = &mut Shader> {
     let of_layers = job.layers.iter_mut().flat_map(|layer| shaders(&mut layer.source, &mut layer.filter));
     shaders(&mut job.source, &mut job.filter).chain(of_layers)
 }
 
-fn shaders<'a>(source: &'a mut Source, filter: &'a mut Filter) -> impl Iterator<Item = &'a mut Shader> {
+pub(crate) fn shaders<'a>(source: &'a mut Source, filter: &'a mut Filter) -> impl Iterator<Item = &'a mut Shader> {
     let (own, layout) = match source {
         Source::Shader(shader) => (vec![shader], None),
         Source::Join(join) => (join.shaders_mut().collect(), None),
@@ -168,8 +201,11 @@ fn shaders<'a>(source: &'a mut Source, filter: &'a mut Filter) -> impl Iterator<
 }
 
 fn apply_all_settings(job: &mut Job) -> Result<(), Error> {
-    let (settings, access) = (std::mem::take(&mut job.settings), job.access.clone());
+    let (mut settings, access) = (std::mem::take(&mut job.settings), job.access.clone());
+    let own = settings.extract_if(.., |setting| setting.name.starts_with(OF_INPUT));
+    let own = own.map(|Setting { name, value }| Setting { name: name[OF_INPUT.len()..].into(), value }).collect();
     apply_settings(settings, all_shaders(job).collect(), &access)?;
+    apply_settings(own, shaders(&mut job.source, &mut Filter::default()).collect(), &access)?;
     job.layers.iter_mut().try_for_each(|Layer { source, filter, settings, .. }| {
         apply_settings(std::mem::take(settings), shaders(source, filter).collect(), &job.access)
     })
@@ -180,11 +216,13 @@ pub(crate) fn apply_settings(
     mut shaders: Vec<&mut Shader>,
     access: &Access,
 ) -> Result<(), Error> {
+    define(&mut shaders, |name| Some(settings.iter().rfind(|setting| setting.name == name)?.value.parsed(name)))?;
     let mut errors = Vec::new();
     for setting in settings {
         let mut set = shaders.iter_mut().map(|shader| shader.set(&setting.name, &setting.value, access));
         match set.try_fold(false, |any, is_known| Ok(any | is_known?)) {
             Ok(true) => {}
+            Ok(false) if shaders.iter().any(|shader| shader.defines(&setting.name)) => {}
             Ok(false) => errors.push(parameter::unknown(&setting.name, &Vec::from_iter(shaders.iter().map(|s| &**s)))),
             Err(error) => errors.push(error),
         }
@@ -193,7 +231,7 @@ pub(crate) fn apply_settings(
 }
 
 /// `canvas` is what a layer is drawn on.
-fn natural_size(source: &Source, canvas: Option<Viewport>) -> Result<Size, Error> {
+pub(crate) fn natural_size(source: &Source, canvas: Option<Viewport>) -> Result<Size, Error> {
     match source {
         Source::Picture(picture) => canvas.map_or(Ok(picture.size()), |canvas| picture.size_in(canvas)),
         Source::Join(join) => join.size(),
@@ -208,6 +246,7 @@ pub(crate) struct Scene {
     /// That of the chain that is being made.
     pub fit: Fit,
     pub has_background: bool,
+    pub mouse: Option<crate::Mouse>,
     pub feeds: Feeds,
     pub warnings: Vec<Diagnostic>,
     /// The messages of the warnings about values that are missing.

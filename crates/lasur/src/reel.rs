@@ -89,6 +89,17 @@ impl Player {
         Ok(Self { reel, state })
     }
 
+    /// Whether it has this very film, and not only one from the same path.
+    pub fn plays(&self, Reel { film, size, fit, loops }: &Reel) -> bool {
+        let is_same = match (&self.reel.film, film) {
+            (Film::Animation(own), Film::Animation(other)) => own.file == other.file,
+            (own, other) => {
+                own.clip().zip(other.clip()).is_some_and(|(own, other)| std::ptr::eq(own.info(), other.info()))
+            }
+        };
+        is_same && (self.reel.size, self.reel.fit, self.reel.loops) == (*size, *fit, *loops)
+    }
+
     /// Gets ready for a time, without waiting.
     pub fn cue(&mut self, time: Fraction) -> Result<(), Error> {
         if let State::Video(player) = &mut self.state { player.cue(time) } else { Ok(()) }

@@ -14,14 +14,14 @@ use crate::{Error, Render};
 /// One pass over some frames, with all that lasts from each to the next.
 pub(crate) struct Run<'a> {
     render: &'a Render,
-    playing: Playing<'a>,
+    pub playing: Playing<'a>,
     /// There are none for a lone frame, which frees each picture as soon as it is read.
-    layers: Option<Layers>,
+    pub layers: Option<Layers>,
     cancel: Cancel,
     /// The frames that are computed. With feedback, those from time 0 on come before the first that is shown.
     computed: Range<i64>,
     first_shown: i64,
-    next: i64,
+    pub next: i64,
 }
 
 /// A frame that is ready to be painted.
@@ -33,11 +33,14 @@ pub(crate) struct Composed {
 
 impl<'a> Run<'a> {
     pub fn new(render: &'a Render, stills: Vec<Arc<Image>>, frames: Range<u32>) -> Result<Self, Error> {
+        Ok(Self::of(render, Playing::new(&render.feeds, stills, &render.projection())?, frames))
+    }
+
+    pub fn of(render: &'a Render, playing: Playing<'a>, frames: Range<u32>) -> Self {
         let first_shown = frames.start.into();
         let computed = render.schedule.feedback_start.unwrap_or(first_shown)..frames.end.into();
-        let playing = Playing::new(&render.feeds, stills, &render.projection())?;
         let (next, layers) = (computed.start, (computed.end - computed.start > 1).then(Layers::default));
-        Ok(Self { render, playing, layers, cancel: render.cancel(), computed, first_shown, next })
+        Self { render, playing, layers, cancel: render.cancel(), computed, first_shown, next }
     }
 
     /// The next frame that is shown, if there is one.

@@ -1,5 +1,6 @@
 //! A compiled shader, and the values that it has been given.
 
+mod defines;
 mod flow;
 mod media;
 mod origin;
@@ -22,6 +23,7 @@ use crate::source::{Content, open_file};
 use crate::style::Files;
 use crate::value::Target;
 use crate::{Access, Error, ErrorKind, LoadOptions, Picture, Value};
+pub(crate) use defines::define;
 pub(crate) use flow::Flow;
 pub(crate) use media::Media;
 use origin::{Origin, Support};
@@ -61,6 +63,7 @@ impl Shader {
         vertex: None,
         mix: false,
         object: false,
+        defines: &[],
     };
 
     /// Compiles a shader that draws a picture of its own. `name` is for messages.
@@ -72,6 +75,7 @@ impl Shader {
     /// The same from a file, whatever its extension, or from a folder of Shadertoy passes.
     pub fn open(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, Error> {
         let path = path.as_ref();
+        options.access.cache.watch(path);
         if path.is_dir() {
             // To name a folder is to name the files in it.
             let options = LoadOptions { access: options.access.clone().with_root(path)?, ..options.clone() };
@@ -107,7 +111,7 @@ impl Shader {
         let (place, options, vertex) = (place.cloned(), options.clone(), reading.vertex.cloned());
         let Options { role, stage, detached, mix, .. } = reading;
         let reading = Options { dialect: options.dialect, role, stage, detached, mix, ..Self::ALONE };
-        Origin { text, place, options, reading, vertex }.compile()
+        Origin { text, place, options, reading, vertex, defines: Vec::new() }.compile()
     }
 
     fn optimise(name: &str, mut pipeline: Pipeline, role: Role) -> Result<Self, Error> {
@@ -190,11 +194,12 @@ impl Shader {
         &self.pipeline.warnings
     }
 
-    /// The names of its uniforms and samplers, once for each pass.
+    /// The names of its uniforms, samplers and defines, once for each pass.
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         let uniforms = self.pipeline.passes.iter().flat_map(|pass| &pass.shader.uniforms);
         let uniforms = uniforms.filter(|uniform| !uniform.is_hidden()).map(|uniform| &uniform.name[..]);
-        uniforms.chain(self.samplers().map(|(_, sampler)| &sampler.name[..]))
+        let defines = self.pipeline.defines.iter().map(|define| &define.name[..]);
+        uniforms.chain(self.samplers().map(|(_, sampler)| &sampler.name[..])).chain(defines)
     }
 
     /// Sets a uniform as a job does, and tells whether there is one of that name.
@@ -210,17 +215,11 @@ impl Shader {
                 return Ok(true);
             }
             (Value::Lettering(text), ..) => return self.set(name, &Picture::text(text.clone())?.into(), access),
-            (Value::Text(text), ..) => {
-                let text = SourceText::new(name, text);
-                let parsed = match samplers[..] {
-                    [] => lasur_css::parse_value(&text),
-                    _ => lasur_css::parse_texture(&text).map(lasur_css::Value::Texture),
-                };
+            (Value::Text(text), [_, ..], _) => {
+                let parsed = lasur_css::parse_texture(&SourceText::new(name, text)).map(lasur_css::Value::Texture);
                 parsed.map_err(|mistakes| Error::of(ErrorKind::Parameter, mistakes))?
             }
-            (Value::Numbers(numbers), ..) => lasur_css::Value::Numbers(numbers.clone()),
-            (Value::Booleans(booleans), ..) => lasur_css::Value::Booleans(booleans.clone()),
-            (Value::Colour(colour), ..) => lasur_css::Value::Colour(colour.0),
+            _ => value.parsed(name)?,
         };
         let is_known = self.accept(name, &parsed, Files { access, sheet: None, page: None })?;
         self.settings.push((name.into(), parsed));

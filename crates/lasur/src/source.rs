@@ -70,6 +70,7 @@ impl Source {
         if path.as_ref().is_dir() {
             return Shader::open(path, options).map(Self::Shader);
         }
+        options.access.cache.watch(path.as_ref());
         let (name, place, file) = open_file(path.as_ref())?;
         Self::read_from(&name, Some(&place), Opened::Disk(file, place.path().into()), options)
     }
@@ -90,9 +91,7 @@ impl Source {
     }
 
     fn read_from(name: &str, place: Option<&Place>, reader: Opened<'_>, options: &LoadOptions) -> Result<Self, Error> {
-        let extension = place.and_then(|place| place.path().extension()).unwrap_or_default();
-        let may_be_shader =
-            options.assume_shader || SHADER_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known));
+        let may_be_shader = options.assume_shader || place.is_some_and(|place| is_shader_name(place.path()));
         let content = Content::sniff(name, reader)?;
         let page = options.assume_page.or_else(|| PageKind::of(place?.path()));
         if let Some(kind) = page.filter(|_| content.not_an_image.is_some()) {
@@ -159,6 +158,10 @@ impl From<Shader> for Source {
     fn from(shader: Shader) -> Self {
         Self::Shader(shader)
     }
+}
+
+pub(crate) fn is_shader_name(path: &Path) -> bool {
+    path.extension().is_some_and(|found| SHADER_EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)))
 }
 
 /// Opens a file that the caller names, and gives its name for messages.

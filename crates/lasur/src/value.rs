@@ -65,6 +65,22 @@ impl<T: Into<f64>, const N: usize> From<[T; N]> for Value {
     }
 }
 
+impl Value {
+    /// For what is not a sampler.
+    pub(crate) fn parsed(&self, name: &str) -> Result<lasur_css::Value, Error> {
+        match self {
+            Self::Text(text) => lasur_css::parse_value(&lasur_diagnostic::SourceText::new(name, text))
+                .map_err(|mistakes| Error::of(ErrorKind::Parameter, mistakes)),
+            Self::Numbers(numbers) => Ok(lasur_css::Value::Numbers(numbers.clone())),
+            Self::Booleans(booleans) => Ok(lasur_css::Value::Booleans(booleans.clone())),
+            Self::Colour(colour) => Ok(lasur_css::Value::Colour(colour.0)),
+            Self::Picture(_) | Self::Lettering(_) => {
+                Err(Error::new(ErrorKind::Parameter, format!("`{name}` is not a sampler")))
+            }
+        }
+    }
+}
+
 /// A value for every uniform of one name. It parses from `NAME=VALUE`.
 #[derive(Clone, Debug)]
 pub struct Setting {

@@ -91,6 +91,7 @@ impl<'a> Assembly<'a> {
         }
         self.pipeline.controls.append(&mut setup.controls);
         self.pipeline.mesh = self.pipeline.mesh.take().or(setup.mesh.take());
+        self.pipeline.defines.append(&mut setup.defines);
         Some(Compiled { shader, setup, switches })
     }
 

@@ -266,7 +266,8 @@ impl Reader<'_, '_> {
         let mut shader = match vertex {
             None => self.assembly.compile_as(source, setup, &options)?.shader,
             Some(vertex) => {
-                let for_vertices = Options { stage: Some(Stage::Vertex), ..Options::default() };
+                let for_vertices =
+                    Options { stage: Some(Stage::Vertex), defines: options.defines, ..Options::default() };
                 let vertex = self.assembly.compile_as(vertex, setup.clone(), &for_vertices)?.shader;
                 let fragment =
                     self.assembly.compile_as(source, setup, &Options { vertex: Some(&vertex), ..options })?.shader;

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use lasur_diagnostic::{Diagnostic, Diagnostics, Location, SourceText};
 use lasur_ir::Texel;
 
-use crate::{Dialect, Includes, Options, Shader, host, remarks};
+use crate::{Define, Dialect, Includes, Options, Shader, host, remarks};
 use assembly::Assembly;
 pub use files::{fixed_size, is_image_pass, is_switch};
 use formula::Formula;
@@ -34,6 +34,8 @@ pub struct Pipeline {
     pub description: Option<String>,
     /// The text after its `#pragma mesh`.
     pub mesh: Option<Location>,
+    /// The numeric `#define`s of each pass, in the order of its text.
+    pub defines: Vec<Define>,
     /// What compiled, but may not be what was meant.
     pub warnings: Vec<Diagnostic>,
 }

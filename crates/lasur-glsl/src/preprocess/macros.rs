@@ -16,6 +16,8 @@ pub struct Macro {
     arity: Option<usize>,
     replacement: Replacement,
     is_expanding: Cell<bool>,
+    /// Its place among the numeric defines.
+    place: Option<usize>,
 }
 
 enum Replacement {
@@ -43,19 +45,19 @@ impl Drop for Input {
 }
 
 impl Preprocessor<'_> {
-    fn insert(&mut self, name: Symbol, arity: Option<usize>, replacement: Replacement) {
-        self.macros.insert(name, Rc::new(Macro { arity, replacement, is_expanding: Cell::new(false) }));
+    fn insert(&mut self, name: Symbol, arity: Option<usize>, replacement: Replacement, place: Option<usize>) {
+        self.macros.insert(name, Rc::new(Macro { arity, replacement, is_expanding: Cell::new(false), place }));
     }
 
     pub(super) fn define_number(&mut self, name: &str, value: i64) {
         let name = self.context.intern(name);
-        self.insert(name, None, Replacement::Number(value));
+        self.insert(name, None, Replacement::Number(value), None);
     }
 
     pub(super) fn define_position_macros(&mut self) {
         for (name, replacement) in [("__LINE__", Replacement::Line), ("__FILE__", Replacement::File)] {
             let name = self.context.intern(name);
-            self.insert(name, None, replacement);
+            self.insert(name, None, replacement, None);
         }
     }
 
@@ -84,8 +86,10 @@ impl Preprocessor<'_> {
         if let Some(paste) = [body.first(), body.last()].into_iter().flatten().find(|token| token.kind == Kind::Paste) {
             return Err(self.context.error(paste.span, "`##` needs a token on each side"));
         }
+        let offered = arity.is_none().then(|| self.offer(&rest[0], body)).flatten();
+        let (place, body) = offered.as_ref().map_or((None, body), |(place, body)| (Some(*place), body));
         let body = body.iter().map(|&token| (token, parameters.get(&token.text).copied())).collect();
-        self.insert(name, arity, Replacement::Tokens(body));
+        self.insert(name, arity, Replacement::Tokens(body), place);
         Ok(())
     }
 
@@ -139,6 +143,9 @@ impl Preprocessor<'_> {
                 output.push(self.number(&called.replacement, name));
                 continue;
             };
+            if let Some(place) = called.place {
+                self.setup.defines[place].is_read = true;
+            }
             let (mut arguments, mut site) = (Vec::new(), name.span);
             if let Some(arity) = called.arity {
                 let following = self.next(&mut input)?;

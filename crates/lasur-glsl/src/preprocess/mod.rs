@@ -1,6 +1,7 @@
 //! The preprocessor: files and directives here, macros and `#if` expressions beside it.
 
 mod condition;
+mod defines;
 mod macros;
 mod wiring;
 
@@ -17,6 +18,7 @@ use crate::remarks::Remark;
 use crate::setup::Setup;
 use crate::source::Span;
 use crate::{Dialect, Includes, Library};
+pub use defines::Define;
 use macros::Macro;
 pub use wiring::{commented_wire, filter_named, wrap_named};
 
@@ -75,6 +77,7 @@ struct Preprocessor<'a> {
     context: &'a mut Context,
     includes: &'a mut dyn Includes,
     setup: &'a mut Setup,
+    given: &'a [(String, f64)],
     open_files: Vec<OpenFile>,
     lexed: FxHashMap<String, Rc<[Token]>>,
     /// The files with `#pragma once`.
@@ -93,11 +96,12 @@ impl AsMut<Context> for Preprocessor<'_> {
     }
 }
 
-/// Reads `source` and what it includes. `dialect` is the one asked for, if any. `setup` gets the wires.
+/// Reads `source` and what it includes. `dialect` is the one asked for, if any. `setup` gets the wires and defines.
 pub fn preprocess(
     context: &mut Context,
     source: Arc<SourceText>,
     dialect: Option<Dialect>,
+    given: &[(String, f64)],
     setup: &mut Setup,
     includes: &mut dyn Includes,
 ) -> Outcome<Preprocessed> {
@@ -105,6 +109,7 @@ pub fn preprocess(
         context,
         includes,
         setup,
+        given,
         open_files: Vec::new(),
         lexed: FxHashMap::default(),
         sealed: FxHashSet::default(),

@@ -13,6 +13,7 @@ const FILTER: Options<'_> = Options {
     vertex: None,
     mix: false,
     object: false,
+    defines: &[],
 };
 
 fn main_with(declarations: &str, value: &str) -> String {

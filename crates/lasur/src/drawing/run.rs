@@ -135,7 +135,8 @@ impl Run<'_> {
             bounds.push(bound.map_or(Bound::flat([0; 2]), |(_, bound)| bound));
         }
         let camera = drawing.shader.support.staged.as_ref().map(|staged| staged.camera(self.frame.time));
-        let frame = Frame { size, textures: &bounds, mesh: drawing.mesh, camera, ..self.frame };
+        let mouse = drawing.mouse.map(|mouse| mouse.in_pixels(size, own.y_up));
+        let frame = Frame { size, mouse, textures: &bounds, mesh: drawing.mesh, camera, ..self.frame };
         let uniforms = own.uniforms.iter().zip(&self.values[pass]);
         let uniforms = uniforms.map(
             |(uniform, given)| {

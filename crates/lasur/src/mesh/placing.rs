@@ -41,7 +41,7 @@ pub(crate) struct Staged {
     pub mesh: Mesh,
     orbit: Orbit,
     /// The time of a turn, or 0.
-    spin: Time,
+    pub spin: Time,
     pub fades: bool,
 }
 

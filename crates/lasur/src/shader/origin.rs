@@ -1,4 +1,4 @@
-//! What a shader was compiled from, so that it can be compiled again for an object or a vertex shader.
+//! What a shader was compiled from, so that it can be compiled again for an object, a vertex shader or a define.
 
 use std::path::Path;
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -22,9 +22,10 @@ pub(super) struct Origin {
     pub text: Arc<SourceText>,
     pub place: Option<Place>,
     pub options: LoadOptions,
-    /// Less the vertex shader.
+    /// Less the two below.
     pub reading: Options<'static>,
     pub vertex: Option<lasur_glsl::Shader>,
+    pub defines: Vec<(String, f64)>,
 }
 
 /// What a shader is drawn on, beyond what `custom()` says.
@@ -45,6 +46,20 @@ pub(crate) struct Support {
 impl Origin {
     /// A fragment shader that lacks varyings takes them from a vertex shader beside it, or else from an object.
     pub fn compile(self) -> Result<Shader, Error> {
+        self.keep("with what it lacks", || self.clone().compile_afresh())
+    }
+
+    /// What `make` gives, unless a cache has what it gave for the same origin.
+    fn keep(&self, purpose: &str, make: impl FnOnce() -> Result<Shader, Error>) -> Result<Shader, Error> {
+        let Self { text, place, options, reading, vertex, defines } = self;
+        let linked = vertex.as_ref().map(|vertex| {
+            let varyings = vertex.varyings.iter().map(|each| (&each.name, each.shape, each.flat, each.is_written));
+            (vertex.y_up, vertex.dialect.to_string(), Vec::from_iter(varyings))
+        });
+        options.access.keep((purpose, &text.name, &text.text, place, linked, format!("{reading:?} {defines:?}")), make)
+    }
+
+    fn compile_afresh(self) -> Result<Shader, Error> {
         Shader::from_origin(self.clone()).or_else(|error| {
             let lacks_varying =
                 error.diagnostics().iter().any(|found| found.message.starts_with(lasur_glsl::NO_VARYING));
@@ -105,6 +120,7 @@ impl Shader {
         options: &LoadOptions,
     ) -> Result<Self, Error> {
         let [vertex, fragment] = [vertex.as_ref(), fragment.as_ref()].map(|path| {
+            options.access.cache.watch(path);
             let (name, place, file) = open_file(path)?;
             Ok::<_, Error>((Self::text_of(&name, Content::sniff(&name, file)?)?, Some(place)))
         });
@@ -114,17 +130,20 @@ impl Shader {
     fn pair([vertex, fragment]: [(Arc<SourceText>, Option<Place>); 2], options: &LoadOptions) -> Result<Self, Error> {
         let vertex = Self::new(vertex.0, vertex.1.as_ref(), options, OWN_VERTEX)?;
         let ((text, place), reading) = (fragment, Options { dialect: options.dialect, ..Self::ALONE });
-        Origin { text, place, options: options.clone(), reading, vertex: None }.after(vertex)
+        Origin { text, place, options: options.clone(), reading, vertex: None, defines: Vec::new() }.after(vertex)
     }
 
-    fn from_origin(origin: Origin) -> Result<Self, Error> {
-        let Origin { text, place, options: LoadOptions { access, .. }, reading, vertex } = &origin;
-        let mut includes = Includes::new(access, text.clone(), place.as_ref());
-        let compiled = Pipeline::compile(text.clone(), &Options { vertex: vertex.as_ref(), ..*reading }, &mut includes);
-        let pipeline = compiled.map_err(|mistakes| Error::of(ErrorKind::Compile, mistakes))?;
-        let mut shader = Self::optimise(&text.name, pipeline, reading.role)?;
-        shader.find_media(&includes);
-        Ok(Self { origin: Some(origin.into()), ..shader })
+    pub(super) fn from_origin(origin: Origin) -> Result<Self, Error> {
+        let Origin { text, place, options: LoadOptions { access, .. }, reading, vertex, defines } = &origin;
+        origin.keep("as it is", || {
+            let mut includes = Includes::new(access, text.clone(), place.as_ref());
+            let reading = Options { vertex: vertex.as_ref(), defines, ..*reading };
+            let compiled = Pipeline::compile(text.clone(), &reading, &mut includes);
+            let pipeline = compiled.map_err(|mistakes| Error::of(ErrorKind::Compile, mistakes))?;
+            let mut shader = Self::optimise(&text.name, pipeline, reading.role)?;
+            shader.find_media(&includes);
+            Ok(Self { origin: Some(origin.clone().into()), ..shader })
+        })
     }
 
     /// The vertex and the fragment shader of an object that has none.
@@ -139,14 +158,16 @@ impl Shader {
     /// Puts it on an object. It keeps all that it has been given.
     pub(crate) fn stage(&mut self, staged: &Staged, has_vertex_shader: bool) -> Result<(), Error> {
         if let Some(origin) = self.origin.clone().filter(|origin| !origin.reading.object) {
-            let compiled = self.support.for_object.get_or_init(|| {
+            let compile = || {
                 let neighbour = origin.with_neighbour().filter(|_| self.dialect() != Dialect::Isf).transpose()?;
                 let own = neighbour.as_ref().and_then(|pair| pair.origin.as_deref()).unwrap_or(&origin).clone();
                 let mut shader = Self::from_origin(own.for_object(self.is_vertex()))?;
                 shader.support.vertex = neighbour.and_then(|pair| pair.support.vertex);
                 Ok(shader)
-            });
-            let mut new = compiled.clone()?;
+            };
+            // A cache keeps it too, and knows when the vertex shader's file changes.
+            let is_cached = origin.options.access.cache.is_held();
+            let mut new = if is_cached { compile() } else { self.support.for_object.get_or_init(compile).clone() }?;
             new.take_over(self);
             new.support.vertex = new.support.vertex.take().or(self.support.vertex.take());
             *self = new;
@@ -162,7 +183,7 @@ impl Shader {
     }
 
     /// Takes the values and pictures of another compilation of the same text.
-    fn take_over(&mut self, old: &mut Self) {
+    pub(super) fn take_over(&mut self, old: &mut Self) {
         for (place @ [pass, index], _) in old.samplers() {
             let (path, choice) = (old.sampler_path(place), &old.textures[pass][index]);
             let places = self.samplers().map(|(place, _)| place);

@@ -133,11 +133,15 @@ impl Shader {
         };
         let samplers = self.samplers_named(name);
         if let Some(text) = &texture.text {
-            let font = texture.url.as_ref().map(|url| files.open(url)).transpose()?;
-            self.give(&samplers, &Media::text(text, font)?);
+            let font = texture.url.as_ref();
+            let key = (format!("{text:?}"), font.map(|url| (&url.text, url.location.file())));
+            let set = || Media::text(text, font.map(|url| files.open(url)).transpose()?);
+            self.give(&samplers, &files.access.keep(key, set)?);
         } else if let (Some(url), &[[pass, index], ..]) = (&texture.url, &samplers[..]) {
             let open = |path: &str| files.open(&Url { text: path.into(), ..url.clone() });
-            let media = Media::open(&url.text, &self.pipeline.passes[pass].shader.samplers[index], &open);
+            let sampler = &self.pipeline.passes[pass].shader.samplers[index];
+            let key = (&url.text, url.location.file(), sampler.kind.type_name(), sampler.reading.is_shaped);
+            let media = files.access.keep(key, || Media::open(&url.text, sampler, &open));
             self.give(&samplers, &media.map_err(|error| error.or_at(&url.location))?);
         }
         for [pass, index] in samplers {
@@ -165,7 +169,8 @@ impl Shader {
                 Some(Feed::Stock(stock)) => Some(Ok(Media::stock(*stock))),
                 Some(Feed::File(file)) => {
                     let key = (&file.paths, file.location.file(), sampler.kind.type_name(), sampler.reading.is_shaped);
-                    Some(found.entry(key).or_insert_with(|| Media::named(file, sampler, includes)).clone())
+                    let open = || Media::named(file, sampler, includes);
+                    Some(found.entry(key).or_insert_with(|| includes.access.keep(key, open)).clone())
                 }
                 _ => None,
             };

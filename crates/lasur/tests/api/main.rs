@@ -4,6 +4,7 @@ mod access;
 mod alpha;
 mod animations;
 mod custom;
+mod defines;
 mod dialects;
 mod effects;
 #[cfg(feature = "html")]
@@ -22,6 +23,7 @@ mod objects;
 mod options;
 mod output;
 mod passes;
+mod previews;
 mod references;
 mod running;
 mod settings;

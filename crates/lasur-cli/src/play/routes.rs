@@ -1,0 +1,199 @@
+//! Answers the page's requests. Nothing that a request names is a file.
+
+use std::collections::HashMap;
+use std::io::{self, Cursor, Read};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use lasur::{Diagnostic, Image, Monitor, Severity};
+use serde_json::{Value, json};
+use tiny_http::{Header, Method, Request, Response, ResponseBox};
+
+use super::gallery::Gallery;
+use super::guard::{Guard, Verdict};
+use super::look::Wish;
+use super::projector::Projector;
+use super::studio::Studio;
+use super::{export, gallery};
+use crate::Failure;
+
+const MAX_BODY_BYTES: usize = 256 << 10;
+/// How often files are looked at, and for how long before the page must ask again.
+const POLL: Duration = Duration::from_millis(8);
+const LONGEST_WAIT: Duration = Duration::from_secs(5);
+
+const HEADERS: [(&str, &str); 6] = [
+    (
+        "Content-Security-Policy",
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
+         base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    ),
+    ("Cross-Origin-Opener-Policy", "same-origin"),
+    ("Cross-Origin-Resource-Policy", "same-origin"),
+    ("Referrer-Policy", "same-origin"),
+    ("X-Content-Type-Options", "nosniff"),
+    ("Cache-Control", "no-store"),
+];
+
+macro_rules! assets {
+    ($($kind:literal: $($name:literal)*;)*) => { [$($(($name, $kind, include_str!(concat!("page/", $name))),)*)*] };
+}
+
+const ASSETS: &[(&str, &str, &str)] = &assets! {
+    "text/html": "index.html";
+    "text/css": "style.css" "controls.css";
+    "image/svg+xml": "icon.svg";
+    "text/javascript": "main.js" "api.js" "controls.js" "dom.js" "export.js" "frames.js" "gallery.js" "pace.js"
+        "pointer.js" "stage.js" "transport.js";
+};
+
+/// Facts, and perhaps the bytes of a picture or a file with their number.
+pub struct Reply(pub Value, pub Option<(Box<dyn Read + Send>, usize)>);
+
+pub struct Routes {
+    studio: Studio,
+    guard: Guard,
+    /// For after and before.
+    projectors: [Mutex<Projector>; 2],
+    gallery: Mutex<Gallery>,
+    /// The latest work on each of the pages' channels.
+    running: Mutex<HashMap<String, Arc<Monitor>>>,
+    is_over: AtomicBool,
+}
+
+/// What a panic leaves behind is at worst started over.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Routes {
+    pub fn new(studio: Studio, guard: Guard) -> Self {
+        let (projectors, gallery, running, is_over) = Default::default();
+        Self { studio, guard, projectors, gallery, running, is_over }
+    }
+
+    /// Makes every request end soon.
+    pub fn end(&self) {
+        self.is_over.store(true, Ordering::Relaxed);
+        lock(&self.running).values().for_each(|monitor| monitor.cancel());
+    }
+
+    pub fn answer(&self, mut request: Request) {
+        let response = match self.guard.judge(&request) {
+            Verdict::Allowed(path) => self.route(&path, &mut request),
+            Verdict::Invited => text(303, "text/plain", "").with_header(header("Location", &self.guard.url())),
+            Verdict::Refused(status, why) => text(status, "text/plain", why),
+        };
+        let response =
+            HEADERS.iter().fold(response, |response, (name, value)| response.with_header(header(name, value)));
+        // A page that has gone needs no answer.
+        _ = request.respond(response.with_chunked_threshold(usize::MAX));
+    }
+
+    fn route(&self, path: &str, request: &mut Request) -> ResponseBox {
+        let missing = || text(404, "text/plain", "There is no such thing here.");
+        if *request.method() != Method::Post {
+            let asset = ASSETS.iter().find(|(name, ..)| *name == if path.is_empty() { "index.html" } else { path });
+            return asset.map_or_else(missing, |(_, kind, contents)| text(200, kind, contents));
+        }
+        if request.body_length().is_none_or(|length| length > MAX_BODY_BYTES) {
+            return text(413, "text/plain", "A request must state its length, which is at most 256 KB.");
+        }
+        let wish: Wish =
+            match serde_json::from_reader(io::BufReader::new(request.as_reader().take(MAX_BODY_BYTES as u64))) {
+                Ok(wish) => wish,
+                Err(error) => return text(400, "text/plain", &error.to_string()),
+            };
+        let studio = &self.studio;
+        let outcome = match path {
+            "about" => Ok(studio.about().into()),
+            "effects" => Ok(gallery::effects().into()),
+            "changes" => Ok(json!({ "version": self.wait_for_change(wish.version) }).into()),
+            "frame" => self.watched(&wish, |monitor| {
+                Ok(lock(&self.projectors[usize::from(wish.is_before)]).show(studio, &wish, monitor))
+            }),
+            "thumbnail" => self.watched(&wish, |monitor| lock(&self.gallery).thumbnail(studio, &wish, monitor)),
+            "command" => export::command(studio, &wish),
+            "export" => self.watched(&wish, |monitor| export::file(studio, &wish, monitor)),
+            "cancel" => self.watched(&wish, |_| Ok(json!({}).into())),
+            "progress" => {
+                Ok(json!({ "progress": lock(&self.running).get(&wish.channel).map(|work| work.progress()) }).into())
+            }
+            _ => return missing(),
+        };
+        outcome.unwrap_or_else(|failure| failed(&failure).into()).into_response()
+    }
+
+    /// Runs some work in place of that before it on its channel.
+    fn watched<T>(&self, wish: &Wish, work: impl FnOnce(&Monitor) -> T) -> T {
+        let monitor = Arc::new(Monitor::default());
+        lock(&self.running).insert(wish.channel.clone(), monitor.clone()).inspect(|stale| stale.cancel());
+        let outcome = work(&monitor);
+        lock(&self.running).retain(|_, running| !Arc::ptr_eq(running, &monitor));
+        outcome
+    }
+
+    /// Files are polled, which works however an editor saves and on any file system.
+    fn wait_for_change(&self, known: u64) -> u64 {
+        let began = Instant::now();
+        loop {
+            let (looked, version) = (Instant::now(), self.studio.cache.refresh());
+            if version != known || began.elapsed() > LONGEST_WAIT || self.is_over.load(Ordering::Relaxed) {
+                return version;
+            }
+            std::thread::sleep((looked.elapsed() * 10).clamp(POLL, POLL * 30));
+        }
+    }
+}
+
+pub fn failed(failure: &Failure) -> Value {
+    json!({ "isFailure": true, "diagnostics": diagnostics(&failure.diagnostics) })
+}
+
+pub fn diagnostics(all: &[Diagnostic]) -> Value {
+    let describe =
+        |found: &Diagnostic| json!({ "isError": found.severity == Severity::Error, "text": found.to_string() });
+    all.iter().map(describe).collect()
+}
+
+struct Pixels(Arc<Image>);
+
+impl AsRef<[u8]> for Pixels {
+    fn as_ref(&self) -> &[u8] {
+        self.0.bytes()
+    }
+}
+
+impl Reply {
+    /// With 8-bit RGBA of straight alpha, as a canvas takes it.
+    pub fn picture(mut facts: Value, image: Arc<Image>) -> Self {
+        facts["size"] = json!(image.size().sides());
+        let length = image.bytes().len();
+        Self(facts, Some((Box::new(Cursor::new(Pixels(image))), length)))
+    }
+
+    /// The length of the facts in four bytes, the facts as JSON, and then the rest.
+    fn into_response(self) -> ResponseBox {
+        let facts = self.0.to_string();
+        let head = [&(facts.len() as u32).to_le_bytes(), facts.as_bytes()].concat();
+        let (rest, length) = self.1.unwrap_or((Box::new(io::empty()), 0));
+        let (kind, length) = (header("Content-Type", "application/octet-stream"), head.len() + length);
+        Response::new(200.into(), vec![kind], Cursor::new(head).chain(rest), Some(length), None).boxed()
+    }
+}
+
+impl From<Value> for Reply {
+    fn from(facts: Value) -> Self {
+        Self(facts, None)
+    }
+}
+
+fn text(status: u16, kind: &str, contents: &str) -> ResponseBox {
+    let kind = header("Content-Type", &format!("{kind}; charset=utf-8"));
+    Response::from_data(contents).with_status_code(status).with_header(kind).boxed()
+}
+
+fn header(name: &str, value: &str) -> Header {
+    Header::from_bytes(name, value).expect("no header holds a user's text")
+}
