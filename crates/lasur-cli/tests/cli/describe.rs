@@ -113,3 +113,13 @@ fn info_gives_an_error_as_json() {
     assert_eq!((status, &found["ok"]), (1, &json!(false)));
     assert_eq!(found["diagnostics"][0]["message"], "`<stdin>`: the file is empty");
 }
+
+#[test]
+fn a_define_is_shown_and_can_be_set() {
+    let place = Place::new();
+    place.write("a.frag", "#define RED .2\nvoid mainImage(out vec4 c, vec2 p) { c = vec4(RED, iMouse.xy / 10., 1); }");
+    assert!(place.run("check a.frag").text().contains("float RED = 0.2 (#define)\n"));
+    assert!(place.run("check a.frag --json").text().contains("\"define\": true"));
+    let pixels = place.run("render a.frag --size 2x4 --set RED=.4 --mouse 1,0 --format rgba -o -").data();
+    assert_eq!(pixels[..4], [102, 51, 102, 255]);
+}

@@ -46,7 +46,7 @@ function inputs(knob, set) {
       const step = knob.isWhole ? 1 : Number(`1e${Math.floor(Math.log10((high - low || 1) / 100))}`);
       [slider.min, slider.max, slider.step] = [low, high, step].map(String);
       slide(slider, value[part]);
-      field.dataset.value = String(value[part]);
+      field.dataset.value = String(knob.kind === "colour" ? round(value[part], 3) : value[part]);
       if (document.activeElement !== field) field.value = field.dataset.value;
     });
     if (knob.value.length === 1) beside.push(field);

@@ -66,8 +66,8 @@ export function slide(slider, value) {
  * @param {ImageData} image
  */
 export function paint(canvas, image) {
-  if (canvas.width !== image.width) canvas.width = image.width;
-  if (canvas.height !== image.height) canvas.height = image.height;
+  const { width, height } = image;
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   canvas.getContext("2d")?.putImageData(image, 0, 0);
 }
 

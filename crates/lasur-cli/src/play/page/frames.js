@@ -9,6 +9,8 @@ import { Pace } from "./pace.js";
 const [REST, FLUID, PATIENCE] = [200, 33, 200];
 /** A larger picture would stall the page, and is shown smaller. */
 const MAX_PIXELS = 2 ** 25;
+/** One with more takes long enough to arrive that it would hold up a drag which has only paused. */
+const MANY_PIXELS = 2 ** 21;
 /** Feedback takes every step, so it plays slower where it cannot keep up. */
 const MAX_STEPS = 3;
 
@@ -93,7 +95,14 @@ export class Frames {
 
   #rest() {
     clearTimeout(this.#timer);
-    if (!this.#hasFailed) this.#timer = setTimeout(() => void this.#request(true), REST);
+    if (this.#hasFailed) return;
+    const isDragged = () => document.querySelector("input:active, #paper:active") !== null;
+    const mustWait = () => (this.#area() > MANY_PIXELS || this.facts?.hasFeedback) && isDragged();
+    this.#timer = setTimeout(() => (mustWait() ? this.#rest() : void this.#request(true)), REST);
+  }
+
+  #area() {
+    return this.facts ? this.facts.full[0] * this.facts.full[1] : 0;
   }
 
   #rate() {
@@ -123,7 +132,7 @@ export class Frames {
     this.#isStale = false;
     clearTimeout(this.#timer);
     this.#advance();
-    const isHuge = this.facts && this.facts.full[0] * this.facts.full[1] > MAX_PIXELS;
+    const isHuge = this.#area() > MAX_PIXELS;
     const pixels = isExact ? (isHuge ? MAX_PIXELS : null) : this.#pace.pixels(this.#viewer.pixels());
     const wish = { look: structuredClone(this.look), frame: this.frame, pixels };
     const outcome = await this.#fetch(wish, flight.abort.signal).catch((/** @type {Error} */ error) => {
