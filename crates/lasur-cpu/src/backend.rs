@@ -38,7 +38,7 @@ impl Backend {
     pub(crate) fn compile(self, kernel: &Kernel) -> Result<Compiled, Error> {
         let code = match self {
             Self::Portable => Code::Portable(Evaluator::new(kernel)),
-            Self::Jit(isa, tuning) => Code::Jit(lasur_jit::compile(kernel, isa, tuning)?),
+            Self::Jit(isa, tuning) => Code::Jit(Executable::new(lasur_jit::generate(kernel, isa, tuning)?)?),
         };
         let [lanes, rows] = match &code {
             Code::Portable(_) => [portable::LANES, portable::ROWS],

@@ -1,39 +1,56 @@
 //! Owns machine code, and is the one door into it.
 
-use std::io;
-
 use lasur_ir::{Call, OverBudget};
-use memmap2::{Mmap, MmapMut};
 use smallvec::{SmallVec, smallvec};
 
 use crate::layout::{Field, Layout};
+use crate::pages::Pages;
+use crate::{Error, Isa};
 
 /// Words in a cache line, which scratch memory and constants are aligned to.
 const LINE: usize = 16;
 
-/// All that depends on the operating system. The pages are writable first and executable afterwards, never both.
-pub(crate) fn map(constants: &[u8], code: &[u8]) -> io::Result<Mmap> {
-    let mut pages = MmapMut::map_anon(constants.len() + code.len())?;
-    pages[..constants.len()].copy_from_slice(constants);
-    pages[constants.len()..].copy_from_slice(code);
-    pages.make_exec()
+/// A kernel's instructions, which only [`generate`](crate::generate) makes.
+#[derive(Debug)]
+pub struct MachineCode {
+    pub(crate) isa: Isa,
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) pool: Vec<u32>,
+    pub(crate) layout: Layout,
+}
+
+impl MachineCode {
+    /// For a disassembler.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The pixels that it computes at once.
+    pub fn group_size(&self) -> usize {
+        self.layout.lanes * self.layout.rows
+    }
 }
 
 /// A compiled kernel. Many threads may run it at once.
 #[derive(Debug)]
 pub struct Executable {
     /// The constants, then the code.
-    pages: Mmap,
+    pages: Pages,
     entry: usize,
     layout: Layout,
 }
 
 impl Executable {
-    pub(crate) fn new(code: &[u8], pool: Vec<u32>, layout: Layout) -> io::Result<Self> {
+    /// Makes code ready to run, if this CPU has its instruction set.
+    pub fn new(MachineCode { isa, bytes: code, pool, layout }: MachineCode) -> Result<Self, Error> {
+        if !isa.is_available() {
+            return Err(Error::Missing(isa));
+        }
         let mut bytes: Vec<u8> = pool.into_iter().flat_map(u32::to_le_bytes).collect();
         let entry = bytes.len().next_multiple_of(4 * LINE);
         bytes.resize(entry, 0);
-        Ok(Self { pages: map(&bytes, code)?, entry, layout })
+        bytes.extend(code);
+        Ok(Self { pages: Pages::new(&bytes)?, entry, layout })
     }
 
     /// The lanes in a row of a group.
@@ -44,11 +61,6 @@ impl Executable {
     /// The rows in a group.
     pub fn rows(&self) -> usize {
         self.layout.rows
-    }
-
-    /// The machine code, for a disassembler.
-    pub fn code(&self) -> &[u8] {
-        &self.pages[self.entry..]
     }
 
     /// Runs the kernel. `scratch` is grown as needed, and is worth keeping for the next call.
@@ -70,7 +82,7 @@ impl Executable {
         set(Field::Frame, address(&call.frame[..layout.frame_slots]));
         set(Field::Rows, address(&call.rows[..(layout.row_slots * lanes + rows).saturating_sub(lanes)]));
         set(Field::Columns, address(&call.columns[..words(layout.column_slots)]));
-        set(Field::Pool, self.pages.as_ptr().expose_provenance());
+        set(Field::Pool, self.pages.start().expose_provenance());
         set(Field::Budget, call.budget.as_ptr().expose_provenance());
         set(Field::Width, words(4));
         for (index, plane) in call.planes[..layout.planes].iter().enumerate() {
@@ -102,22 +114,21 @@ impl Executable {
         if self.enter(&context) { Ok(()) } else { Err(OverBudget) }
     }
 
-    #[cfg(target_arch = "x86_64")]
     #[expect(unsafe_code, reason = "generated code has to be called")]
     fn enter(&self, context: &[usize]) -> bool {
+        #[cfg(target_arch = "x86_64")]
+        type Function = unsafe extern "sysv64" fn(*const usize) -> bool;
+        #[cfg(not(target_arch = "x86_64"))]
+        type Function = unsafe extern "C" fn(*const usize) -> bool;
+        // Another thread may have written the code, and this core may have fetched ahead.
+        dynasmrt::cache_control::prepare_for_execution(&[]);
         // SAFETY: the pages are executable and hold a whole function of this signature and calling convention, on every
-        // system, for an instruction set that `compile` found the CPU to have.
-        let function = unsafe {
-            std::mem::transmute::<*const u8, unsafe extern "sysv64" fn(*const usize) -> bool>(self.code().as_ptr())
-        };
+        // system, for an instruction set that `new` found the CPU to have.
+        let function =
+            unsafe { std::mem::transmute::<*const u8, Function>(self.pages.start().wrapping_add(self.entry)) };
         // SAFETY: the code reaches memory only through the context, which `run` has just filled from live borrows. Its
         // fixed offsets lie within the lengths that were checked there. It clamps each computed index itself: into an
         // array to that array's length, and into a buffer to `last_index`, past which it reads less than the slack.
         unsafe { function(context.as_ptr()) }
-    }
-
-    #[cfg(not(target_arch = "x86_64"))]
-    fn enter(&self, _: &[usize]) -> bool {
-        unreachable!("no instruction set is available, so nothing was compiled")
     }
 }

@@ -9,23 +9,31 @@ pub enum Isa {
     Avx512,
     /// AVX2 with FMA: 8 lanes.
     Avx2,
+    /// AArch64's Advanced SIMD: 4 lanes.
+    Neon,
 }
 
 impl Isa {
     /// Every instruction set, the fastest first.
-    pub const ALL: [Self; 2] = [Self::Avx512, Self::Avx2];
+    pub const ALL: [Self; 3] = [Self::Avx512, Self::Avx2, Self::Neon];
 
     /// Whether this CPU and system can run it.
     pub fn is_available(self) -> bool {
         #[cfg(target_arch = "x86_64")]
         {
             use std::arch::is_x86_feature_detected as has;
-            has!("avx2")
-                && has!("fma")
-                && (self == Self::Avx2 || (has!("avx512f") && has!("avx512bw") && has!("avx512dq") && has!("avx512vl")))
+            let has_avx2 = has!("avx2") && has!("fma");
+            match self {
+                Self::Avx512 => has_avx2 && has!("avx512f") && has!("avx512bw") && has!("avx512dq") && has!("avx512vl"),
+                Self::Avx2 => has_avx2,
+                Self::Neon => false,
+            }
         }
+        // Windows does not let a program flush the instruction cache as `pages` does.
         #[cfg(not(target_arch = "x86_64"))]
-        false
+        {
+            self == Self::Neon && cfg!(all(target_arch = "aarch64", target_endian = "little", unix))
+        }
     }
 
     /// The 32-bit lanes in a register.
@@ -33,6 +41,7 @@ impl Isa {
         match self {
             Self::Avx512 => 16,
             Self::Avx2 => 8,
+            Self::Neon => 4,
         }
     }
 }
@@ -42,6 +51,7 @@ impl fmt::Display for Isa {
         formatter.write_str(match self {
             Self::Avx512 => "AVX-512",
             Self::Avx2 => "AVX2 with FMA",
+            Self::Neon => "NEON",
         })
     }
 }

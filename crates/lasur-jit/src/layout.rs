@@ -2,6 +2,9 @@
 
 use lasur_ir::{Kernel, Op, Source, Variable};
 
+use crate::allocate::Allocation;
+use crate::machine::Memory;
+
 /// A machine word of the context.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Field {
@@ -29,6 +32,18 @@ pub(crate) enum Field {
     BufferBelow(usize),
     /// The greatest index into the buffer.
     BufferLast(usize),
+}
+
+/// An address that stays in a register.
+#[derive(Clone, Copy)]
+pub(crate) enum Base {
+    Context,
+    Frame,
+    Rows,
+    /// The current group's block.
+    Columns,
+    Scratch,
+    Pool,
 }
 
 /// Vectors that single instructions and moves use for a moment.
@@ -109,6 +124,20 @@ impl Layout {
     /// The vector of scratch memory that holds a row of an array's first element.
     pub(crate) fn array(&self, variable: Variable, row: usize) -> usize {
         self.arrays[variable.index()] + row
+    }
+
+    /// The bytes from a base to some memory.
+    pub(crate) fn place<O>(&self, memory: Memory, allocation: &Allocation<O>) -> (Base, usize) {
+        let scratch = |vector: usize| (Base::Scratch, vector * self.vector_bytes());
+        match memory {
+            Memory::PoolWord(word) | Memory::PoolVector(word) => (Base::Pool, 4 * word as usize),
+            Memory::Frame(word) => (Base::Frame, 4 * word as usize),
+            Memory::Row(word) => (Base::Rows, 4 * word as usize),
+            Memory::Column(slot) => (Base::Columns, slot as usize * self.vector_bytes()),
+            Memory::Context(index) => (Base::Context, 8 * index as usize),
+            Memory::Spill(reg) => scratch(self.spill(allocation.slot(reg).expect("it was spilled"))),
+            Memory::Staging(vector) => scratch(vector.into()),
+        }
     }
 
     /// The vector of scratch memory that holds a spill slot.

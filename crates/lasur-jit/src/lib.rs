@@ -1,20 +1,29 @@
 //! Compiles a [`Kernel`] to machine code, and runs it.
 //!
 //! A register holds one row of a group's lanes. Shaders are chains of dependent operations, so several rows are
-//! interleaved to keep the CPU busy. `x86::select` picks instructions over virtual registers, `allocate` places those,
-//! and `x86::encode` writes the bytes.
+//! interleaved to keep the CPU busy. `select` picks instructions over virtual registers, and `allocate` places those.
+//! `x86` and `neon` each add a `Target`: the instructions for each primitive, and their bytes.
 
 mod allocate;
+mod emitter;
 mod executable;
+mod facts;
 mod isa;
 mod layout;
 mod machine;
+mod neon;
+mod pages;
+mod select;
+mod target;
 mod x86;
 
 use lasur_ir::{Axis, Kernel, Step};
 
-pub use executable::Executable;
-pub use isa::Isa;
+use crate::allocate::Registers;
+pub use crate::executable::{Executable, MachineCode};
+pub use crate::isa::Isa;
+use crate::layout::Layout;
+use crate::target::Target;
 
 /// The most rows that a group can have.
 pub const MAX_ROWS: usize = 4;
@@ -34,6 +43,9 @@ pub enum Error {
     /// The CPU lacks the instruction set.
     #[error("this CPU does not have {0}")]
     Missing(Isa),
+    /// A jump cannot reach across the code.
+    #[error("the shader makes more code than {0} can jump across")]
+    TooLong(Isa),
     /// The system gave no executable memory.
     #[error("this system does not allow generated code: {0}")]
     Memory(#[from] std::io::Error),
@@ -44,22 +56,31 @@ pub fn probe(isa: Isa) -> Result<(), Error> {
     if !isa.is_available() {
         return Err(Error::Missing(isa));
     }
-    executable::map(&[0], &[])?;
+    pages::Pages::new(&[0; 4])?;
     Ok(())
 }
 
-/// Compiles `kernel` for `isa`.
-pub fn compile(kernel: &Kernel, isa: Isa, tuning: Tuning) -> Result<Executable, Error> {
-    if !isa.is_available() {
-        return Err(Error::Missing(isa));
-    }
+/// Generates code for any instruction set, whether or not this CPU has it.
+pub fn generate(kernel: &Kernel, isa: Isa, tuning: Tuning) -> Result<MachineCode, Error> {
     let rows = tuning.rows.unwrap_or_else(|| choose_rows(kernel));
     let rows = rows.clamp(1 + usize::from(kernel.has_quads(Axis::Y)), MAX_ROWS).next_power_of_two();
-    let mut layout = layout::Layout::new(kernel, isa.lanes(), rows);
-    let (code, pool) = x86::select(kernel, isa, &layout);
-    let placed = allocate::allocate(&code, x86::registers(isa, tuning.starve_registers));
+    let layout = Layout::new(kernel, isa.lanes(), rows);
+    match isa {
+        Isa::Avx512 | Isa::Avx2 => generate_for::<x86::Inst>(kernel, isa, layout, tuning),
+        Isa::Neon => generate_for::<neon::Inst>(kernel, isa, layout, tuning),
+    }
+}
+
+fn generate_for<O: Target>(
+    kernel: &Kernel,
+    isa: Isa,
+    mut layout: Layout,
+    tuning: Tuning,
+) -> Result<MachineCode, Error> {
+    let (code, pool) = select::select::<O>(kernel, isa, &layout);
+    let placed = allocate::allocate(&code, if tuning.starve_registers { Registers::FEWEST } else { O::registers(isa) });
     layout.spill_slots = placed.slot_count;
-    Ok(Executable::new(&x86::encode(&placed, isa, &layout), pool, layout)?)
+    Ok(MachineCode { isa, bytes: O::encode(&placed, isa, &layout)?, pool, layout })
 }
 
 /// More rows hide more latency, but spill more, and wait longer for the slowest lane of a loop.

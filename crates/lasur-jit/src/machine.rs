@@ -68,6 +68,38 @@ pub(crate) struct Form {
     pub(crate) effect: bool,
 }
 
+/// Which element of an array is meant. A computed one is the first operand.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Element {
+    /// The one at the array's vector itself.
+    Fixed,
+    /// The first lane says how many words further on.
+    Uniform,
+    /// Each lane says how many words further on its own word is.
+    Varying,
+}
+
+/// A way to reach memory, which every instruction set has in some form.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Access {
+    /// Counts against the budget, and leaves the function if that is spent.
+    Spend(u32),
+    ReadPlane {
+        plane: usize,
+        row: usize,
+    },
+    Write {
+        slot: usize,
+        row: usize,
+    },
+    /// From the array that starts at this vector of scratch memory.
+    Load(usize, Element),
+    /// The last operand is the value.
+    Store(usize, Element),
+    /// From this buffer. The operand is an index that all lanes have.
+    GatherUniform(usize),
+}
+
 pub(crate) type Regs = SmallVec<[Reg; 4]>;
 
 #[derive(Debug)]

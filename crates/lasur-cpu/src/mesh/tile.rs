@@ -216,7 +216,7 @@ impl Painter<'_> {
             rows: &[],
             columns: &[],
             planes: &planes,
-            output_pitch: None,
+            output_pitch: Some(length),
         };
         fragment.call(
             &fragment.program.pixels,
@@ -229,13 +229,7 @@ impl Painter<'_> {
     /// A channel of the chunk that starts at `x`, from a row of what [`shade`](Self::shade) gave.
     #[inline(always)]
     pub(super) fn shaded<S: Simd>(&self, simd: S, row: &[f32], x: usize, channel: usize) -> f32x16<S> {
-        let lanes = self.raster.fragment.program.pixels.lanes;
-        let start = 4 * (x & !(lanes - 1)) + channel * lanes + (x & (lanes - 1));
-        if lanes >= CHUNK {
-            return load(simd, row, start);
-        }
-        let half = |start: usize| fearless_simd::f32x8::from_slice(simd, &row[start..start + CHUNK / 2]);
-        half(start).combine(half(start + 4 * lanes))
+        load(simd, row, channel * (row.len() / 4) + x)
     }
 }
 

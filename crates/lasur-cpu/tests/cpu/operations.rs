@@ -117,3 +117,42 @@ fn integer_division_is_exact() {
         }
     }
 }
+
+/// What is known of an operand lets the JIT take a plain minimum, which treats zeros and NaNs in its own way.
+#[test]
+fn the_least_and_greatest_of_computed_values_equal_their_definition() {
+    let (values, b) = (awkward(), Builder::new());
+    let made = |x: Value| {
+        let (square, tiny) = (b.mul(x, x), -1e-45);
+        let sums = [b.add(x, 0.0), b.add(x, x), b.sub(x, 1.0), b.sub(x, 0.0), b.sub(square, x), b.fma(x, 1e-23, tiny)];
+        let others = [x, square, b.neg(square), b.abs(x), b.sqrt(x), b.floor(x), b.max(x, 0.0), b.min(x, 0.0)];
+        [&sums[..], &others, &[b.fma(x, x, tiny), b.fma(x, 2.0, -1.0), b.value(0.0), b.value(-0.0)]].concat()
+    };
+    let [firsts, seconds] = [(); 2].map(|()| made(b.input(Type::Int, Rate::PIXEL)));
+    let pairs = firsts.iter().flat_map(|&first| seconds.iter().map(move |&second| vec![first, second]));
+    let outputs = pairs.flat_map(|pair| [Min, Max].map(|primitive| observed(&b, primitive, pair.clone()))).collect();
+    let (program, values) = (b.finish(outputs), [&values[..], &[3.5e-23f32.to_bits()]].concat());
+    let source: Vec<_> =
+        values.iter().flat_map(|&first| values.iter().flat_map(move |&second| [first, second])).collect();
+    let results = Scene { source: source.clone(), ..Scene::blank(values.len(), values.len()) }.run(&program);
+    for (pair, results) in source.chunks(2).zip(results) {
+        assert_eq!(results, lasur_ir::interpret(&program, pair).unwrap(), "{pair:x?}");
+    }
+}
+
+/// Conditional jumps are short on AArch64, and so are offsets.
+#[test]
+fn a_long_loop_over_a_large_array_runs() {
+    let b = Builder::new();
+    let (seed, table, total) = (b.input(Type::Int, Rate::PIXEL), b.variable(Type::Int, 5000), b.variable(Type::Int, 1));
+    let (rounds, counter) = b.begin_loop_with(&[b.value(0)]);
+    b.when(b.iless(b.and(seed, 3), counter[0]), || b.exit(rounds));
+    let mixed = (0..25_000).fold(b.iadd(seed, b.get(total)), |sum, step| b.iadd(b.imul(sum, sum), 2 * step + 1));
+    b.store(table, b.ushr(mixed, 19), mixed);
+    b.set(total, b.iadd(mixed, b.load(table, b.value(4999))));
+    b.end_loop_with(&[b.iadd(counter[0], 1)]);
+    let outputs = vec![b.get(total)];
+    let (program, source) = (b.finish(outputs), Vec::from_iter(0..5));
+    let results = Scene { source, ..Scene::blank(5, 1) }.run(&program);
+    assert!(results.into_iter().zip(0..).all(|(result, seed)| Ok(result) == lasur_ir::interpret(&program, &[seed])));
+}

@@ -52,6 +52,11 @@ pub(crate) struct Registers {
     pub(crate) masks: u8,
 }
 
+impl Registers {
+    /// The most that one instruction takes: a gather's operands, results and temporaries.
+    pub(crate) const FEWEST: Self = Self { vectors: 0xff, masks: 0b110 };
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Location {
     Register(Physical),

@@ -4,9 +4,10 @@ use lasur_ir::Primitive::{self, *};
 use lasur_ir::{Op, Type, Value};
 
 use super::emitter::Relation;
-use super::select::Selector;
 use super::{Inst, Opcode};
+use crate::facts::Facts;
 use crate::machine::Reg;
+use crate::select::Selector;
 
 const SIGN: u32 = 1 << 31;
 const PAST_INT_MAX: f32 = 2_147_483_648.0;
@@ -14,15 +15,7 @@ const PAST_INT_MAX: f32 = 2_147_483_648.0;
 /// The truth tables of a ternary logic instruction's three operands.
 const TRUTH: [u8; 3] = [0xf0, 0xcc, 0xaa];
 
-impl Selector<'_> {
-    fn all<const N: usize>(&mut self, values: &[Value], row: usize) -> [Reg; N] {
-        std::array::from_fn(|index| self.get(values[index], row))
-    }
-
-    fn float_of(&self, value: Value) -> Option<f32> {
-        self.program.constant_of(value).map(f32::from_bits)
-    }
-
+impl Selector<'_, Inst> {
     pub(super) fn primitive(&mut self, value: Value, primitive: Primitive, row: usize) -> Reg {
         let args = &self.program[value].args[..];
         let opcode = match primitive {
@@ -84,24 +77,11 @@ impl Selector<'_> {
         self.e.fma(inside[0].is_some() != inside[1].is_some(), inside[2].is_some(), sources)
     }
 
-    fn cannot_be_nan(&self, value: Value, depth: u32) -> bool {
-        let inst = &self.program[value];
-        let operand = |index: usize| depth > 0 && self.cannot_be_nan(inst.args[index], depth - 1);
-        match inst.op {
-            Op::Constant(bits) => !f32::from_bits(bits).is_nan(),
-            Op::Primitive(FromInt) => true,
-            Op::Primitive(Min | Max) => operand(1) || operand(0),
-            Op::Primitive(Neg | Abs | Floor) => operand(0),
-            Op::Primitive(Select) => operand(1) && operand(2),
-            _ => false,
-        }
-    }
-
     /// x86 gives the second operand if either is a NaN.
     fn extreme(&mut self, opcode: Opcode, args: &[Value], row: usize) -> Reg {
         let [first, second] = self.all(args, row);
         let extreme = self.e.op(opcode, &[first, second]);
-        if self.cannot_be_nan(args[1], 3) {
+        if Facts(self.program).is_never_nan(args[1]) {
             return extreme;
         }
         let ordered = self.e.compare(Relation::Unordered, true, [second, second]);
@@ -112,7 +92,7 @@ impl Selector<'_> {
     fn convert_to_int(&mut self, operand: Value, row: usize) -> Reg {
         let source = self.get(operand, row);
         let converted = self.e.op(Opcode::ToInt, &[source]);
-        let bound = self.program.operands_of(operand, Min).and_then(|args| self.float_of(args[1]));
+        let bound = self.program.operands_of(operand, Min).and_then(|args| Facts(self.program).float(args[1]));
         if bound.is_some_and(|bound| bound < PAST_INT_MAX) {
             return converted;
         }
@@ -200,28 +180,10 @@ impl Selector<'_> {
         self.e.logic(opcode, sources)
     }
 
-    /// A shift by whole bytes and a mask of whole bytes, as pixels are taken apart and put together.
     fn byte_shuffle(&mut self, value: Value, row: usize) -> Option<Reg> {
-        let program = self.program;
-        let &[shifted, mask] = program.operands_of(value, And)? else { return None };
-        let mask = program.constant_of(mask)?.to_le_bytes();
-        let (args, direction) = match program[shifted].op {
-            Op::Primitive(UShr) => (&program[shifted].args, 1),
-            Op::Primitive(Shl) => (&program[shifted].args, -1),
-            _ => return None,
-        };
-        let count = program.constant_of(args[1]).filter(|count| matches!(count, 8 | 16 | 24))? as i32;
-        if !mask.iter().all(|byte| matches!(byte, 0 | 255)) {
-            return None;
-        }
-        let pattern = self.e.vector(|lane| {
-            u32::from_le_bytes(std::array::from_fn(|byte| match byte as i32 + direction * count / 8 {
-                from @ 0..4 if mask[byte] != 0 => 4 * (lane % 4) as u8 + from as u8,
-                _ => 0x80,
-            }))
-        });
-        let source = self.get(args[0], row);
-        Some(self.e.op(Opcode::ShuffleBytes, &[source, pattern]))
+        let (source, pattern) = Facts(self.program).byte_shuffle(value)?;
+        let sources = [self.get(source, row), self.e.vector(pattern)];
+        Some(self.e.op(Opcode::ShuffleBytes, &sources))
     }
 
     /// Two bitwise operations in one AVX-512 instruction.

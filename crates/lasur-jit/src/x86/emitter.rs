@@ -1,10 +1,8 @@
-//! Adds instructions over virtual registers, and hides where AVX-512 and AVX2 differ.
-
-use rustc_hash::FxHashMap;
+//! Hides where AVX-512 and AVX2 differ.
 
 use super::{Inst, Masking, Opcode};
-use crate::Isa;
-use crate::machine::{Class, Code, Form, Item, Memory, Reg, RegInfo, Regs};
+use crate::emitter::Emitter;
+use crate::machine::{Class, Form, Item, Reg, Regs};
 
 /// A comparison, of floats or of integers.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,77 +16,7 @@ pub(super) enum Relation {
 /// Added to a [`Relation`], the immediate of its opposite.
 const NOT: u8 = 4;
 
-pub(super) struct Emitter {
-    pub(super) isa: Isa,
-    pub(super) code: Code<Inst>,
-    pub(super) pool: Vec<u32>,
-    words: FxHashMap<(u32, Class), Reg>,
-    vectors: FxHashMap<Vec<u32>, Reg>,
-}
-
-impl Emitter {
-    pub(super) fn new(isa: Isa) -> Self {
-        let code = Code { items: Vec::new(), regs: Vec::new(), places: Vec::new() };
-        // The pool starts with the order in which a gather of pairs wants its indices.
-        let lanes = isa.lanes() as u32;
-        let pool = [0, 2].into_iter().flat_map(|half| (0..lanes).filter(move |lane| lane & 2 == half)).collect();
-        Self { isa, code, pool, words: FxHashMap::default(), vectors: FxHashMap::default() }
-    }
-
-    pub(super) fn has_masks(&self) -> bool {
-        self.isa == Isa::Avx512
-    }
-
-    pub(super) fn bool_class(&self) -> Class {
-        if self.has_masks() { Class::Mask } else { Class::Vector }
-    }
-
-    pub(super) fn reg(&mut self, class: Class, home: Option<Memory>) -> Reg {
-        self.code.regs.push(RegInfo { class, home });
-        Reg(self.code.regs.len() as u32 - 1)
-    }
-
-    pub(super) fn constant_in(&mut self, class: Class, bits: u32) -> Reg {
-        if let Some(&known) = self.words.get(&(bits, class)) {
-            return known;
-        }
-        let reg = if self.has_masks() {
-            self.pool.push(bits);
-            self.reg(class, Some(Memory::PoolWord(self.pool.len() as u32 - 1)))
-        } else {
-            self.vector(|_| bits)
-        };
-        self.words.insert((bits, class), reg);
-        reg
-    }
-
-    pub(super) fn constant(&mut self, bits: u32) -> Reg {
-        self.constant_in(Class::Vector, bits)
-    }
-
-    /// A constant with a word of its own in each lane.
-    pub(super) fn vector(&mut self, lane: impl Fn(u32) -> u32) -> Reg {
-        let words: Vec<_> = (0..self.isa.lanes() as u32).map(lane).collect();
-        if let Some(&known) = self.vectors.get(&words) {
-            return known;
-        }
-        self.pool.resize(self.pool.len().next_multiple_of(words.len()), 0);
-        let reg = self.reg(Class::Vector, Some(Memory::PoolVector(self.pool.len() as u32)));
-        self.pool.extend(&words);
-        self.vectors.insert(words, reg);
-        reg
-    }
-
-    pub(super) fn push(&mut self, op: Inst, form: Form, classes: &[Class], operands: &[Reg]) -> Regs {
-        let results: Regs = classes.iter().map(|&class| self.reg(class, None)).collect();
-        self.code.items.push(Item::Inst { op, form, results: results.clone(), operands: Regs::from_slice(operands) });
-        results
-    }
-
-    pub(super) fn effect(&mut self, op: Inst, operands: &[Reg]) {
-        self.push(op, Form { effect: true, ..Form::default() }, &[], operands);
-    }
-
+impl Emitter<Inst> {
     /// An instruction whose last source, or either of two that commute, may be in memory.
     pub(super) fn plain(&mut self, opcode: Opcode, immediate: Option<u8>, class: Class, sources: &[Reg]) -> Reg {
         let encodings = opcode.encodings();

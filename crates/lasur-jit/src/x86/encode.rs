@@ -10,11 +10,12 @@ use super::arithmetic::reorder_table;
 use super::assembler::{Address, Assembler, Operand, Target, full, xmm};
 use super::gather::Gather;
 use super::opcodes::{FmaForm, fma};
-use super::{Element, Inst, Masking, Opcode};
+use super::{Inst, Masking, Opcode};
 use crate::Isa;
-use crate::allocate::{Allocation, Location, Move, Physical, Placed};
+use crate::allocate::{Allocation, Location, Move, Physical};
 use crate::layout::{Field, Layout};
-use crate::machine::{Class, Memory};
+use crate::machine::{Access, Class, Element, Memory};
+use crate::target::{Encoder, write_group};
 
 const CONTEXT: Register = Register::RDI;
 const FRAME: Register = Register::R8;
@@ -30,17 +31,10 @@ const SPENT: Register = Register::RBP;
 const BUDGET: Register = Register::R15;
 const SAVED: [Register; 4] = [IN_PLANE, IN_OUTPUT, SPENT, BUDGET];
 
-/// Code that is put after the function, since it is jumped to.
-enum Aside<'a> {
-    Moves(&'a [Move]),
-    Gather(Gather),
-}
-
-pub(crate) fn encode(allocation: &Allocation<Inst>, isa: Isa, layout: &Layout) -> Vec<u8> {
+pub(super) fn encode(allocation: &Allocation<Inst>, isa: Isa, layout: &Layout) -> Vec<u8> {
     let mut asm = Assembler::new(isa);
-    let places = (0..allocation.places).map(|_| asm.target()).collect();
     let over_budget = asm.target();
-    let mut function = Function { asm, allocation, layout, places, over_budget, asides: Vec::new() };
+    let mut function = Function { asm, allocation, layout, over_budget, scattered: Vec::new() };
     function.write();
     function.asm.finish()
 }
@@ -49,13 +43,12 @@ struct Function<'a> {
     asm: Assembler,
     allocation: &'a Allocation<Inst>,
     layout: &'a Layout,
-    places: Vec<Target>,
     over_budget: Target,
-    /// Each with where it starts and where it goes on.
-    asides: Vec<(Target, Aside<'a>, Target)>,
+    /// The slow paths of gathers, which lie after the function, with where each starts and where it goes on.
+    scattered: Vec<(Target, Gather, Target)>,
 }
 
-impl<'a> Function<'a> {
+impl Function<'_> {
     fn field(&self, field: Field) -> Address {
         Address::at(CONTEXT, 8 * self.layout.index(field))
     }
@@ -90,10 +83,17 @@ impl<'a> Function<'a> {
         let group = self.asm.target();
         self.asm.bind(group);
         self.zero(SPENT);
-        let code = &self.allocation.code;
-        for (index, placed) in code.iter().enumerate() {
-            self.placed(placed, code.get(index + 1));
+        let allocation = self.allocation;
+        write_group(self, allocation, |function| function.end(group));
+        for (start, gather, next) in std::mem::take(&mut self.scattered) {
+            self.asm.bind(start);
+            gather.scattered(&mut self.asm);
+            self.asm.jump(Jmp_rel32_64, next);
         }
+    }
+
+    /// Goes on to the next group, or returns.
+    fn end(&mut self, group: Target) {
         let bytes = self.layout.vector_bytes();
         self.add(COLUMNS, bytes * self.layout.column_slots);
         self.asm.emit(Add_r64_rm64, &[IN_OUTPUT.into(), self.field(Field::GroupStep).into()]);
@@ -107,49 +107,6 @@ impl<'a> Function<'a> {
         self.asm.emit(VEX_Vzeroupper, &[]);
         SAVED.iter().rev().for_each(|&register| self.asm.emit(Pop_r64, &[register.into()]));
         self.asm.emit(Retnq, &[]);
-
-        for (start, aside, next) in std::mem::take(&mut self.asides) {
-            self.asm.bind(start);
-            match aside {
-                Aside::Moves(moves) => moves.iter().for_each(|&step| self.copy(step)),
-                Aside::Gather(gather) => gather.scattered(&mut self.asm),
-            }
-            self.asm.jump(Jmp_rel32_64, next);
-        }
-    }
-
-    fn aside(&mut self, aside: Aside<'a>, next: Target) -> Target {
-        let start = self.asm.target();
-        self.asides.push((start, aside, next));
-        start
-    }
-
-    fn placed(&mut self, placed: &'a Placed<Inst>, next: Option<&Placed<Inst>>) {
-        match *placed {
-            Placed::Inst { op, ref results, ref operands } => {
-                let results: SmallVec<[_; 8]> = results.iter().map(|&result| self.register(result)).collect();
-                self.inst(op, &results, operands);
-            }
-            Placed::Move(step) => self.copy(step),
-            Placed::Spill(reg, physical) => {
-                if self.allocation.slot(reg).is_some() {
-                    let (to, from) = (Location::Memory(Memory::Spill(reg)), Location::Register(physical));
-                    self.copy(Move { class: physical.class(), to, from });
-                }
-            }
-            Placed::Place(place) => self.asm.bind(self.places[place]),
-            Placed::Jump { when: None, to, ref moves } => {
-                moves.iter().for_each(|&step| self.copy(step));
-                if !matches!(next, Some(&Placed::Place(place)) if place == to) {
-                    self.asm.jump(Jmp_rel32_64, self.places[to]);
-                }
-            }
-            Placed::Jump { when: Some(any), to, ref moves } => {
-                let place = self.places[to];
-                let target = if moves.is_empty() { place } else { self.aside(Aside::Moves(moves), place) };
-                self.asm.jump(if any { Jne_rel32_64 } else { Je_rel32_64 }, target);
-            }
-        }
     }
 
     fn register(&self, physical: Physical) -> Register {
@@ -167,15 +124,8 @@ impl<'a> Function<'a> {
     }
 
     fn address(&self, memory: Memory) -> Address {
-        match memory {
-            Memory::PoolWord(word) | Memory::PoolVector(word) => Address::at(POOL, 4 * word as usize),
-            Memory::Frame(word) => Address::at(FRAME, 4 * word as usize),
-            Memory::Row(word) => Address::at(ROWS, 4 * word as usize),
-            Memory::Column(slot) => Address::at(COLUMNS, slot as usize * self.layout.vector_bytes()),
-            Memory::Context(index) => Address::at(CONTEXT, 8 * index as usize),
-            Memory::Spill(reg) => self.scratch(self.layout.spill(self.allocation.slot(reg).expect("it was spilled"))),
-            Memory::Staging(vector) => self.scratch(vector.into()),
-        }
+        let (base, offset) = self.layout.place(memory, self.allocation);
+        Address::at([CONTEXT, FRAME, ROWS, COLUMNS, SCRATCH, POOL][base as usize], offset)
     }
 
     fn operand(&self, location: Location) -> Operand {
@@ -184,17 +134,6 @@ impl<'a> Function<'a> {
             Location::Memory(memory) if memory.is_word() => Operand::Broadcast(self.address(memory)),
             Location::Memory(memory) => self.address(memory).into(),
         }
-    }
-
-    fn copy(&mut self, Move { class, to, from }: Move) {
-        let (isa, stores) = (self.asm.isa, matches!(to, Location::Memory(_)));
-        let (code, from) = match (class, self.operand(from)) {
-            (Class::Mask, Operand::Broadcast(word)) => (VEX_Kmovw_kr_km16, word.into()),
-            (Class::Mask, from) => (if stores { VEX_Kmovw_m16_kr } else { VEX_Kmovw_kr_km16 }, from),
-            (Class::Vector, Operand::Broadcast(word)) => (Opcode::Broadcast.code(isa), word.into()),
-            (Class::Vector, from) => (if stores { Opcode::Store } else { Opcode::Load }.code(isa), from),
-        };
-        self.asm.emit(code, &[self.operand(to), from]);
     }
 
     /// Three operands in an order that an instruction can take: the one that `result` overwrites first, and memory last.
@@ -231,44 +170,21 @@ impl<'a> Function<'a> {
         self.asm.masked(opcode.code(self.asm.isa), &written, mask, masking == Masking::Zero);
     }
 
-    fn inst(&mut self, op: Inst, results: &[Register], operands: &[Location]) {
-        let isa = self.asm.isa;
-        match op {
-            Inst::Plain { opcode, immediate, masking } => self.plain(opcode, immediate, masking, results[0], operands),
-            Inst::Fma { negate_product, negate_addend, .. } => {
-                let order = self.ternary_order(results[0], operands);
-                let form = match order {
-                    [2, ..] => FmaForm::F231,
-                    [_, 2, _] => FmaForm::F132,
-                    _ => FmaForm::F213,
-                };
-                let mask = operands.get(3).map_or(Register::None, |&mask| self.held(mask));
-                let written = order.map(|index| self.operand(operands[index]));
-                self.asm.masked(fma(isa, negate_product, negate_addend, form), &written, mask, false);
-            }
-            Inst::Logic(table) => {
-                let order = self.ternary_order(results[0], operands);
-                let [first, second, third] = order.map(|index| self.operand(operands[index]));
-                let table = Operand::Byte(reorder_table(table, order));
-                self.asm.emit(EVEX_Vpternlogd_zmm_k1z_zmm_zmmm512b32_imm8, &[first, second, third, table]);
-            }
-            Inst::Test => {
-                let code = if isa == Isa::Avx512 { VEX_Kortestw_kr_kr } else { VEX_Vtestps_ymm_ymmm256 };
-                self.asm.emit(code, &[self.operand(operands[0]), self.operand(operands[operands.len() - 1])]);
-            }
-            Inst::Spend(cost) => {
+    fn access(&mut self, access: Access, results: &[Register], operands: &[Location]) {
+        match access {
+            Access::Spend(cost) => {
                 self.add(SPENT, cost as usize);
                 self.asm.emit(Cmp_rm64_r64, &[Address::at(BUDGET, 0).into(), SPENT.into()]);
                 self.asm.jump(Jb_rel32_64, self.over_budget);
             }
-            Inst::ReadPlane { plane, row } => {
+            Access::ReadPlane { plane, row } => {
                 self.load_field(RAX, Field::Plane { plane, row });
                 self.asm.vector(
                     Opcode::Load,
                     &[results[0].into(), Address { index: IN_PLANE, ..Address::at(RAX, 0) }.into()],
                 );
             }
-            Inst::Write { slot, row } => {
+            Access::Write { slot, row } => {
                 self.load_field(RAX, Field::Output { row });
                 if slot > 0 {
                     let step = self.field(Field::SlotStep).into();
@@ -278,20 +194,20 @@ impl<'a> Function<'a> {
                 let address = Address { index: IN_OUTPUT, ..Address::at(RAX, 0) };
                 self.asm.vector(Opcode::Store, &[address.into(), self.operand(operands[0])]);
             }
-            Inst::Load(start, Element::Varying) => {
+            Access::Load(start, Element::Varying) => {
                 let words = self.scratch(start).indexed(self.held(operands[0]));
                 self.asm.gather(Opcode::GatherWords, results[0], words, results[1]);
             }
-            Inst::Load(start, element) => {
+            Access::Load(start, element) => {
                 let address = self.element(start, element, operands);
                 self.asm.vector(Opcode::Load, &[results[0].into(), address.into()]);
             }
-            Inst::Store(start, Element::Varying) => self.scatter(start, operands),
-            Inst::Store(start, element) => {
+            Access::Store(start, Element::Varying) => self.scatter(start, operands),
+            Access::Store(start, element) => {
                 let address = self.element(start, element, operands);
                 self.asm.vector(Opcode::Store, &[address.into(), self.operand(operands[operands.len() - 1])]);
             }
-            Inst::GatherUniform(buffer) => {
+            Access::GatherUniform(buffer) => {
                 self.asm.first_lane(self.held(operands[0]));
                 for (part, &result) in results.iter().enumerate() {
                     self.load_field(RDX, if part < 2 { Field::Buffer(buffer) } else { Field::BufferBelow(buffer) });
@@ -300,16 +216,6 @@ impl<'a> Function<'a> {
                         &[result.into(), Address::at(RDX, 4 * (part % 2)).indexed(RAX).into()],
                     );
                 }
-            }
-            Inst::Gather(buffer, footprint) => {
-                let rows = [Field::Buffer(buffer), Field::BufferBelow(buffer)].map(|field| self.field(field));
-                let gather =
-                    Gather::new(footprint, rows, results, [operands[0], operands[1]].map(|held| self.held(held)));
-                let done = self.asm.target();
-                let scattered = self.aside(Aside::Gather(gather.clone()), done);
-                self.asm.jump(Jne_rel32_64, scattered);
-                gather.nearby(&mut self.asm);
-                self.asm.bind(done);
             }
         }
     }
@@ -336,6 +242,73 @@ impl<'a> Function<'a> {
                 );
             }
             self.asm.emit(Mov_rm32_r32, &[self.scratch(start).indexed(RAX).into(), ECX.into()]);
+        }
+    }
+}
+
+impl Encoder<Inst> for Function<'_> {
+    type Label = Target;
+
+    fn label(&mut self) -> Target {
+        self.asm.target()
+    }
+
+    fn bind(&mut self, label: Target) {
+        self.asm.bind(label);
+    }
+
+    fn jump(&mut self, when: Option<bool>, to: Target) {
+        self.asm.jump(when.map_or(Jmp_rel32_64, |any| if any { Jne_rel32_64 } else { Je_rel32_64 }), to);
+    }
+
+    fn copy(&mut self, Move { class, to, from }: Move) {
+        let (isa, stores) = (self.asm.isa, matches!(to, Location::Memory(_)));
+        let (code, from) = match (class, self.operand(from)) {
+            (Class::Mask, Operand::Broadcast(word)) => (VEX_Kmovw_kr_km16, word.into()),
+            (Class::Mask, from) => (if stores { VEX_Kmovw_m16_kr } else { VEX_Kmovw_kr_km16 }, from),
+            (Class::Vector, Operand::Broadcast(word)) => (Opcode::Broadcast.code(isa), word.into()),
+            (Class::Vector, from) => (if stores { Opcode::Store } else { Opcode::Load }.code(isa), from),
+        };
+        self.asm.emit(code, &[self.operand(to), from]);
+    }
+
+    fn inst(&mut self, op: Inst, results: &[Physical], operands: &[Location]) {
+        let isa = self.asm.isa;
+        let results: SmallVec<[_; 8]> = results.iter().map(|&result| self.register(result)).collect();
+        match op {
+            Inst::Plain { opcode, immediate, masking } => self.plain(opcode, immediate, masking, results[0], operands),
+            Inst::Fma { negate_product, negate_addend, .. } => {
+                let order = self.ternary_order(results[0], operands);
+                let form = match order {
+                    [2, ..] => FmaForm::F231,
+                    [_, 2, _] => FmaForm::F132,
+                    _ => FmaForm::F213,
+                };
+                let mask = operands.get(3).map_or(Register::None, |&mask| self.held(mask));
+                let written = order.map(|index| self.operand(operands[index]));
+                self.asm.masked(fma(isa, negate_product, negate_addend, form), &written, mask, false);
+            }
+            Inst::Logic(table) => {
+                let order = self.ternary_order(results[0], operands);
+                let [first, second, third] = order.map(|index| self.operand(operands[index]));
+                let table = Operand::Byte(reorder_table(table, order));
+                self.asm.emit(EVEX_Vpternlogd_zmm_k1z_zmm_zmmm512b32_imm8, &[first, second, third, table]);
+            }
+            Inst::Test => {
+                let code = if isa == Isa::Avx512 { VEX_Kortestw_kr_kr } else { VEX_Vtestps_ymm_ymmm256 };
+                self.asm.emit(code, &[self.operand(operands[0]), self.operand(operands[operands.len() - 1])]);
+            }
+            Inst::Access(access) => self.access(access, &results, operands),
+            Inst::Gather(buffer, footprint) => {
+                let rows = [Field::Buffer(buffer), Field::BufferBelow(buffer)].map(|field| self.field(field));
+                let gather =
+                    Gather::new(footprint, rows, &results, [operands[0], operands[1]].map(|held| self.held(held)));
+                let (scattered, done) = (self.asm.target(), self.asm.target());
+                self.asm.jump(Jne_rel32_64, scattered);
+                gather.nearby(&mut self.asm);
+                self.asm.bind(done);
+                self.scattered.push((scattered, gather, done));
+            }
         }
     }
 }

@@ -7,24 +7,40 @@ use iced_x86::Register::{self, EAX, RAX, RCX, RDX};
 use lasur_ir::{Footprint, GATHER_SLACK};
 use smallvec::SmallVec;
 
-use super::Opcode;
 use super::assembler::{Address, Assembler, Operand, half, xmm};
+use super::emitter::Relation;
 use super::encode::POOL;
+use super::{Inst, Opcode};
 use crate::Isa;
+use crate::emitter::Emitter;
+use crate::machine::{Class, Form, Reg, Regs};
 
 /// The most words that a permute's loads reach, from the least index on.
 const REACH: usize = 32;
 const _: () = assert!(REACH <= GATHER_SLACK);
 
 /// Distances from the least index must be below this for a permute.
-pub(super) fn window(isa: Isa) -> u32 {
+fn window(isa: Isa) -> u32 {
     match isa {
         Isa::Avx512 => REACH as u32 - 1,
-        Isa::Avx2 => 8,
+        _ => 8,
     }
 }
 
-#[derive(Clone)]
+pub(super) fn select(e: &mut Emitter<Inst>, buffer: usize, footprint: Footprint, index: Reg) -> Regs {
+    // Along a smooth warp, the least index is at one end of the row.
+    let last_lane = e.constant(e.isa.lanes() as u32 - 1);
+    let ends = [e.op(Opcode::Broadcast, &[index]), e.op(Opcode::Permute, &[last_lane, index])];
+    let least = e.op(Opcode::UMin, &ends);
+    let distances = e.op(Opcode::ISub, &[index, least]);
+    let window = e.constant(window(e.isa) - 1);
+    let far = e.compare_integers(Relation::Less, false, false, [window, distances]);
+    e.test(&[far]);
+    let mut classes = vec![Class::Vector; footprint.parts() + 2];
+    classes.extend(e.has_masks().then_some(Class::Mask));
+    e.push(Inst::Gather(buffer, footprint), Form { early: true, ..Form::default() }, &classes, &[least, distances])
+}
+
 pub(super) struct Gather {
     /// The fields that point to the buffer, and to one stride further.
     rows: [Address; 2],

@@ -6,27 +6,17 @@ mod emitter;
 mod encode;
 mod gather;
 mod opcodes;
-mod select;
 
-use lasur_ir::Footprint;
+use lasur_ir::{Footprint, Primitive, Value};
 
-pub(crate) use self::encode::encode;
 use self::opcodes::Opcode;
-pub(crate) use self::select::select;
-use crate::Isa;
-use crate::allocate::Registers;
-
-/// The most vector registers that one instruction takes: a gather's operands, results and temporaries.
-const FEWEST_VECTORS: u32 = 8;
-
-pub(crate) fn registers(isa: Isa, starve: bool) -> Registers {
-    // Mask register 0 cannot select lanes.
-    match isa {
-        _ if starve => Registers { vectors: (1 << FEWEST_VECTORS) - 1, masks: 0b110 },
-        Isa::Avx512 => Registers { vectors: u32::MAX, masks: 0b1111_1110 },
-        Isa::Avx2 => Registers { vectors: 0xffff, masks: 0 },
-    }
-}
+use crate::allocate::{Allocation, Registers};
+use crate::emitter::Emitter;
+use crate::layout::Layout;
+use crate::machine::{Access, Class, Reg, Regs};
+use crate::select::Selector;
+use crate::target::{IndexStep, Target};
+use crate::{Error, Isa};
 
 /// What an AVX-512 instruction leaves in the lanes that its mask does not select.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,17 +29,6 @@ pub(crate) enum Masking {
     Blend,
     /// The last two operands are the mask and what the other lanes keep.
     Merge,
-}
-
-/// Which element of an array is meant. A computed one is the first operand.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Element {
-    /// The one at the array's vector itself.
-    Fixed,
-    /// The first lane says how many words further on.
-    Uniform,
-    /// Each lane says how many words further on its own word is.
-    Varying,
 }
 
 /// One instruction, or a short sequence that also uses the scalar scratch registers.
@@ -71,22 +50,63 @@ pub(crate) enum Inst {
     Logic(u8),
     /// Clears the zero flag if a lane is set in the operand, or with AVX-512 in either of two.
     Test,
-    Spend(u32),
-    ReadPlane {
-        plane: usize,
-        row: usize,
-    },
-    Write {
-        slot: usize,
-        row: usize,
-    },
-    /// From the array that starts at this vector of scratch memory.
-    Load(usize, Element),
-    /// The last operand is the value.
-    Store(usize, Element),
+    Access(Access),
     /// The operands are the least index in all lanes, and each lane's distance from it. A test of whether any distance
     /// is too long for a permute has just been made.
     Gather(usize, Footprint),
-    /// The operand is an index that all lanes have.
-    GatherUniform(usize),
+}
+
+impl From<Access> for Inst {
+    fn from(access: Access) -> Self {
+        Self::Access(access)
+    }
+}
+
+impl Target for Inst {
+    fn emitter(isa: Isa) -> Emitter<Self> {
+        // The pool starts with the order in which a gather of pairs wants its indices.
+        let lanes = isa.lanes() as u32;
+        Emitter::new(isa, [0, 2].into_iter().flat_map(|half| (0..lanes).filter(move |lane| lane & 2 == half)).collect())
+    }
+
+    fn registers(isa: Isa) -> Registers {
+        // Mask register 0 cannot select lanes.
+        match isa {
+            Isa::Avx512 => Registers { vectors: u32::MAX, masks: 0b1111_1110 },
+            _ => Registers { vectors: 0xffff, masks: 0 },
+        }
+    }
+
+    fn primitive(selector: &mut Selector<'_, Self>, value: Value, primitive: Primitive, row: usize) -> Reg {
+        selector.primitive(value, primitive, row)
+    }
+
+    fn index(e: &mut Emitter<Self>, step: IndexStep, source: Reg) -> Reg {
+        match step {
+            IndexStep::AtMost(last) => e.op(Opcode::UMin, &[source, last]),
+            IndexStep::AtLeast(first) => e.op(Opcode::IMax, &[source, first]),
+            IndexStep::Shift(count) => e.op_with(Opcode::ShlBy, &[source], count),
+            IndexStep::Add(other) => e.op(Opcode::IAdd, &[source, other]),
+        }
+    }
+
+    fn quad(e: &mut Emitter<Self>, source: Reg, second: bool) -> Reg {
+        e.op(if second { Opcode::OddLanes } else { Opcode::EvenLanes }, &[source])
+    }
+
+    fn convert(e: &mut Emitter<Self>, boolean: Reg, to: Class) -> Reg {
+        e.plain(if to == Class::Mask { Opcode::VectorToMask } else { Opcode::MaskToVector }, None, to, &[boolean])
+    }
+
+    fn test(e: &mut Emitter<Self>, booleans: &[Reg]) {
+        e.test(booleans);
+    }
+
+    fn gather(e: &mut Emitter<Self>, buffer: usize, footprint: Footprint, index: Reg) -> Regs {
+        gather::select(e, buffer, footprint, index)
+    }
+
+    fn encode(allocation: &Allocation<Self>, isa: Isa, layout: &Layout) -> Result<Vec<u8>, Error> {
+        Ok(encode::encode(allocation, isa, layout))
+    }
 }

@@ -3,21 +3,20 @@
 use lasur_ir::{Axis, Footprint, Kernel, Op, Program, Rate, Source, Step, Type, Value, Variable, clamp_index};
 use rustc_hash::FxHashMap;
 
-use super::emitter::{Emitter, Relation};
-use super::gather::window;
-use super::{Element, Inst, Opcode};
+use crate::emitter::Emitter;
 use crate::layout::{Field, Layout};
-use crate::machine::{Class, Code, Form, Item, Memory, Reg, Regs};
+use crate::machine::{Access, Class, Code, Element, Form, Item, Memory, Reg, Regs};
+use crate::target::{IndexStep, Target};
 use crate::{Isa, MAX_ROWS};
 
 /// The code for one group, and its constants.
-pub(crate) fn select(kernel: &Kernel, isa: Isa, layout: &Layout) -> (Code<Inst>, Vec<u32>) {
+pub(crate) fn select<O: Target>(kernel: &Kernel, isa: Isa, layout: &Layout) -> (Code<O>, Vec<u32>) {
     let program = kernel.program();
     let mut selector = Selector {
         kernel,
         program,
         layout,
-        e: Emitter::new(isa),
+        e: O::emitter(isa),
         regs: vec![[None; MAX_ROWS]; program.insts().len()],
         bundles: FxHashMap::default(),
         use_counts: count_uses(kernel),
@@ -31,7 +30,7 @@ pub(crate) fn select(kernel: &Kernel, isa: Isa, layout: &Layout) -> (Code<Inst>,
     for (slot, &output) in program.outputs().iter().enumerate() {
         for row in 0..layout.rows {
             let word = selector.word(output, row);
-            selector.e.effect(Inst::Write { slot, row }, &[word]);
+            selector.e.effect(Access::Write { slot, row }, &[word]);
         }
     }
     selector.e.code.remove_unused();
@@ -56,11 +55,11 @@ fn count_uses(kernel: &Kernel) -> Vec<u32> {
     counts
 }
 
-pub(super) struct Selector<'a> {
-    pub(super) kernel: &'a Kernel,
-    pub(super) program: &'a Program,
+pub(crate) struct Selector<'a, O> {
+    kernel: &'a Kernel,
+    pub(crate) program: &'a Program,
     layout: &'a Layout,
-    pub(super) e: Emitter,
+    pub(crate) e: Emitter<O>,
     /// Each value's register in each row.
     regs: Vec<[Option<Reg>; MAX_ROWS]>,
     /// The parts of each gather in each row.
@@ -68,14 +67,14 @@ pub(super) struct Selector<'a> {
     use_counts: Vec<u32>,
 }
 
-impl Selector<'_> {
+impl<O: Target> Selector<'_, O> {
     /// How many registers a value takes: one if all rows agree on it.
     fn rows(&self, value: Value) -> usize {
         if self.kernel.rate(value).within(Rate::COLUMN) { 1 } else { self.layout.rows }
     }
 
     /// Whether `user` could take over computing `value` at no extra cost.
-    pub(super) fn only_serves(&self, value: Value, user: Value) -> bool {
+    pub(crate) fn only_serves(&self, value: Value, user: Value) -> bool {
         self.use_counts[value.index()] == 1 && self.rows(value) == self.rows(user)
     }
 
@@ -89,7 +88,7 @@ impl Selector<'_> {
         regs
     }
 
-    pub(super) fn get(&mut self, value: Value, row: usize) -> Reg {
+    pub(crate) fn get(&mut self, value: Value, row: usize) -> Reg {
         let row = row % self.rows(value);
         if let Some(reg) = self.regs[value.index()][row] {
             return reg;
@@ -108,10 +107,14 @@ impl Selector<'_> {
         *self.regs[value.index()][row].insert(self.e.reg(Class::Vector, Some(home)))
     }
 
+    pub(crate) fn all<const N: usize>(&mut self, values: &[Value], row: usize) -> [Reg; N] {
+        std::array::from_fn(|index| self.get(values[index], row))
+    }
+
     /// The value as a vector, even if it is a boolean.
     fn word(&mut self, value: Value, row: usize) -> Reg {
         let reg = self.get(value, row);
-        if self.class(value) == Class::Mask { self.e.op(Opcode::MaskToVector, &[reg]) } else { reg }
+        if self.class(value) == Class::Mask { O::convert(&mut self.e, reg, Class::Vector) } else { reg }
     }
 
     fn read_planes(&mut self) {
@@ -120,7 +123,7 @@ impl Selector<'_> {
                 && let Source::Plane(plane) = self.kernel.sources()[input as usize]
             {
                 for row in 0..self.layout.rows {
-                    let read = Inst::ReadPlane { plane: plane as usize, row };
+                    let read = Access::ReadPlane { plane: plane as usize, row };
                     self.regs[index][row] = Some(self.e.push(read, Form::default(), &[Class::Vector], &[])[0]);
                 }
             }
@@ -138,11 +141,11 @@ impl Selector<'_> {
                 for row in 0..self.layout.rows {
                     let (start, element, mut operands) = self.element(variable, index, row);
                     operands.push(self.word(value, row));
-                    self.e.effect(Inst::Store(start, element), &operands);
+                    self.e.effect(Access::Store(start, element), &operands);
                 }
             }
             Step::Place(place) => self.e.code.items.push(Item::Place(place)),
-            Step::Spend(cost) => self.e.effect(Inst::Spend(cost), &[]),
+            Step::Spend(cost) => self.e.effect(Access::Spend(cost), &[]),
             Step::Jump { when, to, ref args } => {
                 let mut passed = Vec::new();
                 for (&param, &arg) in self.kernel.places()[to].iter().zip(args) {
@@ -151,7 +154,7 @@ impl Selector<'_> {
                 }
                 if let Some((condition, _)) = when {
                     let rows: Regs = (0..self.rows(condition)).map(|row| self.get(condition, row)).collect();
-                    self.e.test(&rows);
+                    O::test(&mut self.e, &rows);
                 }
                 self.e.code.items.push(Item::Jump { when: when.map(|(_, any)| any), to, args: passed });
             }
@@ -162,21 +165,21 @@ impl Selector<'_> {
         let inst = &self.program[value];
         let operand = inst.args[0];
         Some(match inst.op {
-            Op::Primitive(primitive) => self.primitive(value, primitive, row),
+            Op::Primitive(primitive) => O::primitive(self, value, primitive, row),
             Op::Quad(Axis::Y, second) => self.get(operand, (row & !1) + usize::from(second)),
             Op::Quad(Axis::X, second) => {
                 let source = self.get(operand, row);
-                self.e.op(if second { Opcode::OddLanes } else { Opcode::EvenLanes }, &[source])
+                O::quad(&mut self.e, source, second)
             }
             Op::Load(variable) => {
                 let (start, element, operands) = self.element(variable, operand, row);
                 let form = Form { early: true, ..Form::default() };
                 let classes = [Class::Vector, self.e.bool_class()];
                 let classes = &classes[..1 + usize::from(matches!(element, Element::Varying))];
-                let word = self.e.push(Inst::Load(start, element), form, classes, &operands)[0];
+                let word = self.e.push(Access::Load(start, element), form, classes, &operands)[0];
                 match self.class(value) {
                     Class::Vector => word,
-                    Class::Mask => self.e.plain(Opcode::VectorToMask, None, Class::Mask, &[word]),
+                    Class::Mask => O::convert(&mut self.e, word, Class::Mask),
                 }
             }
             Op::Gather(buffer, footprint) => {
@@ -195,15 +198,17 @@ impl Selector<'_> {
         if let Some(index) = self.program.constant_of(index) {
             return (start + clamp_index(index, length as usize) * self.layout.rows, Element::Fixed, Regs::new());
         }
-        let unclamped = self.get(index, row);
-        let positive = self.e.op_constant(Opcode::IMax, unclamped, 0);
-        let clamped = self.e.op_constant(Opcode::IMin, positive, length - 1);
-        let words = self.e.op_with(Opcode::ShlBy, &[clamped], (self.layout.rows * self.layout.lanes).ilog2() as u8);
+        let steps = [
+            IndexStep::AtLeast(self.e.constant(0)),
+            IndexStep::AtMost(self.e.constant(length - 1)),
+            IndexStep::Shift((self.layout.rows * self.layout.lanes).ilog2() as u8),
+        ];
+        let words = steps.into_iter().fold(self.get(index, row), |index, step| O::index(&mut self.e, step, index));
         if self.kernel.rate(index).within(Rate::ROW) {
             return (start, Element::Uniform, Regs::from_slice(&[words]));
         }
         let lanes = self.e.vector(|lane| lane);
-        (start, Element::Varying, Regs::from_slice(&[self.e.op(Opcode::IAdd, &[words, lanes])]))
+        (start, Element::Varying, Regs::from_slice(&[O::index(&mut self.e, IndexStep::Add(lanes), words)]))
     }
 
     /// The clamp here is what keeps the reads inside the buffer.
@@ -211,21 +216,11 @@ impl Selector<'_> {
         let unclamped = self.get(index, row);
         let e = &mut self.e;
         let last = e.reg(Class::Vector, Some(Memory::Context(self.layout.index(Field::BufferLast(buffer)) as u32)));
-        let clamped = e.op(Opcode::UMin, &[unclamped, last]);
-        let mut classes = vec![Class::Vector; footprint.parts()];
+        let clamped = O::index(e, IndexStep::AtMost(last), unclamped);
         if self.kernel.rate(index).within(Rate::ROW) {
-            return e.push(Inst::GatherUniform(buffer), Form::default(), &classes, &[clamped]);
+            let classes = vec![Class::Vector; footprint.parts()];
+            return e.push(Access::GatherUniform(buffer), Form::default(), &classes, &[clamped]);
         }
-        // Along a smooth warp, the least index is at one end of the row.
-        let last_lane = e.constant(self.layout.lanes as u32 - 1);
-        let ends = [e.op(Opcode::Broadcast, &[clamped]), e.op(Opcode::Permute, &[last_lane, clamped])];
-        let least = e.op(Opcode::UMin, &ends);
-        let distances = e.op(Opcode::ISub, &[clamped, least]);
-        let window = e.constant(window(e.isa) - 1);
-        let far = e.compare_integers(Relation::Less, false, false, [window, distances]);
-        e.test(&[far]);
-        classes.extend([Class::Vector; 2]);
-        classes.extend(e.has_masks().then_some(Class::Mask));
-        e.push(Inst::Gather(buffer, footprint), Form { early: true, ..Form::default() }, &classes, &[least, distances])
+        O::gather(e, buffer, footprint, clamped)
     }
 }
