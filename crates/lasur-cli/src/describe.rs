@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use lasur::{
-    Depth, Diagnostic, Filter, LoadOptions, Medium, Parameter, ParameterValue, Picture, Severity, Shader, Size, Source,
-    Style, Time, Transition,
+    Depth, Device, Diagnostic, Filter, LoadOptions, Medium, Parameter, ParameterValue, Picture, Severity, Shader, Size,
+    Source, Style, Time, Transition,
 };
 use serde_json::{Value, json};
 
@@ -170,11 +170,29 @@ pub fn list(arguments: &arguments::List) -> Result<(), Failure> {
     });
     let (effects, transitions) = (Vec::from_iter(effects), Vec::from_iter(transitions));
     if arguments.json {
+        let (effects, transitions) = (list_json(effects), list_json(transitions));
+        let devices = Value::from_iter(lasur::devices().iter().map(device_json));
         return Report::default()
-            .write_json(json!({ "effects": list_json(effects), "transitions": list_json(transitions) }));
+            .write_json(json!({ "effects": effects, "transitions": transitions, "devices": devices }));
     }
     let (effects, transitions) = (list_text(effects), list_text(transitions));
-    Report::default().write_text(&format!("Effects, for -f 'custom(NAME)':\n{effects}\nTransitions:\n{transitions}"))
+    let devices = String::from_iter(lasur::devices().iter().map(device_text));
+    Report::default().write_text(&format!(
+        "Effects, for -f 'custom(NAME)':\n{effects}\nTransitions:\n{transitions}\nBack ends on this machine:\n{devices}"
+    ))
+}
+
+fn device_json(device: &Device) -> Value {
+    let Device { backend, isa, adapter, is_software, lacks, .. } = device;
+    let (backend, isa) = (backend.to_string(), isa.map(|isa| isa.to_string()));
+    json!({ "backend": backend, "isa": isa, "adapter": adapter, "software": is_software, "lacks": lacks })
+}
+
+fn device_text(device: &Device) -> String {
+    format!(
+        "  {device}{}\n",
+        device.lacks.map_or(String::new(), |what| format!(", which cannot be used: it has no {what}"))
+    )
 }
 
 /// The name, the description and the parameters of something built in.

@@ -3,17 +3,22 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use lasur_graph::{Call, Graph, Image, MeshCalls, Node, Pass, Plan, Recipe, Rect, Store, Window, Work, Yuv};
+use lasur_graph::{Call, Graph, Image, Making, MeshCalls, Node, Pass, Plan, Recipe, Rect, Store, Window, Work, Yuv};
 
 use crate::blur::blur;
-use crate::layers::Textures;
 use crate::mesh::{Geometry, Raster};
 use crate::morphology::morphology;
 use crate::stack::stack;
-use crate::{Backend, Bound, Cancel, Canvas, Control, Error, Grid, Layers, Source, Staged, Target, Texture, View};
+use crate::{Backend, Bound, Cancel, Canvas, Control, Error, Grid, Source, Staged, Target, Texture, View};
 
 /// Past this many compiled programs, all are forgotten, so that a server that sees ever new filters does not grow.
 const MAX_PROGRAMS: usize = 256;
+
+/// The layers that last from one frame to the next.
+pub type Layers = lasur_graph::Layers<Texture>;
+
+/// Each pass's layer, while it is needed.
+type Textures = [Option<Arc<Texture>>];
 
 /// Compiles each recipe once. Many threads may share it.
 pub struct Engine {
@@ -130,7 +135,7 @@ impl Engine {
         let share = self.make_layers(passes, &wanted, last.size.pixels(), layers, control)?;
         layers.keep(&kept);
         let advance = |part| (control.advance)(part * share);
-        self.run_pass(&last, &layers.textures, canvas, Control { advance: &advance, ..control })
+        self.run_pass(&last, layers.textures(), canvas, Control { advance: &advance, ..control })
     }
 
     /// What a picture paints. This runs vertex shaders, and no more than they need.
@@ -139,7 +144,7 @@ impl Engine {
         let region = graph.ink(node, |mesh| {
             let (passes, mesh) = graph.plan_mesh(mesh)?;
             self.make_layers(passes, &mesh.vertex.textures, 0, layers, Control { cancel, advance: &|_| {} })?;
-            let (covered, strays) = self.geometry(&mesh, &layers.textures, cancel)?.bounds();
+            let (covered, strays) = self.geometry(&mesh, layers.textures(), cancel)?.bounds();
             mesh_overflows |= !Rect::of(mesh.size).contains(covered);
             has_strays |= strays;
             Ok::<_, Error>(covered)
@@ -155,7 +160,20 @@ impl Engine {
         layers: &mut Layers,
         control: Control<'_>,
     ) -> Result<f64, Error> {
-        layers.make(passes, wanted, further, control, |pass, textures, layer, control| match &pass.work {
+        layers.make(passes, wanted, further, |Making { pass, layer, textures, spare, recalled, share }| {
+            if let Work::Recall(_) = pass.work {
+                return Ok(Texture::recalling(recalled, layer));
+            }
+            let (mut texture, advance) =
+                (Texture::reusing(layer.layout, spare), |part| (control.advance)(part * share));
+            self.fill(pass, textures, &mut texture, Control { advance: &advance, ..control })?;
+            texture.finish(layer.wrap);
+            Ok(texture.into())
+        })
+    }
+
+    fn fill(&self, pass: &Pass, textures: &Textures, layer: &mut Texture, control: Control<'_>) -> Result<(), Error> {
+        match &pass.work {
             Work::Stack(stores) => {
                 let layers = Vec::from_iter(stores.iter().map(|(store, origin)| views(store, *origin, textures)[0]));
                 stack(&layers, pass.size.sides().map(|side| side as usize), layer.target(), control)
@@ -171,7 +189,7 @@ impl Engine {
                 }
             }
             _ => self.run_pass(pass, textures, layer.canvas(), control),
-        })
+        }
     }
 
     fn geometry(&self, mesh: &MeshCalls, textures: &Textures, cancel: &Cancel) -> Result<Geometry, Error> {

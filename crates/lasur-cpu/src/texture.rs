@@ -1,5 +1,7 @@
 //! A layer's memory, with the borders and mipmaps that sampling needs.
 
+use std::sync::Arc;
+
 use bytemuck::Pod;
 use lasur_graph::{Layer, Words};
 use lasur_ir::{Depth, Plane, Texel, TextureLayout, Wrap};
@@ -36,13 +38,21 @@ impl Texture {
         }
     }
 
-    /// Whether it is finished, and as `layer` says.
-    pub(crate) fn is(&self, layer: Layer) -> bool {
-        (self.layout, self.wrap) == (layer.layout, Some(layer.wrap))
+    /// A buffer that was kept, as `layer` wants it stored, or else zeros.
+    pub(crate) fn recalling(kept: Option<Arc<Self>>, layer: Layer) -> Arc<Self> {
+        match kept {
+            Some(kept) if (kept.layout, kept.wrap) == (layer.layout, Some(layer.wrap)) => kept,
+            other => {
+                let mut texture = Self::new(layer.layout);
+                other.inspect(|other| texture.copy_from(other));
+                texture.finish(layer.wrap);
+                texture.into()
+            }
+        }
     }
 
     /// Takes the first level of another, if that has the same size and texels.
-    pub(crate) fn copy_from(&mut self, other: &Self) {
+    fn copy_from(&mut self, other: &Self) {
         if (self.layout.size(0), self.layout.texel()) != (other.layout.size(0), other.layout.texel()) {
             return;
         }

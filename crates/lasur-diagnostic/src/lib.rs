@@ -1,10 +1,14 @@
 //! A mistake in a shader or a filter value, with its place in the text.
 
+mod panics;
+
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+pub use crate::panics::catch_panic;
 
 /// A named text that diagnostics point into.
 #[derive(Debug, PartialEq, Eq)]

@@ -27,7 +27,7 @@ pub enum Window {
 
 impl Window {
     /// How far to each side it reads.
-    pub(crate) fn reach(self) -> [i32; 2] {
+    pub fn reach(self) -> [i32; 2] {
         match self {
             Self::Blur(boxes) | Self::AlphaBlur(boxes) => boxes.map(Boxes::reach),
             Self::Least(radii) | Self::Greatest(radii) => radii,

@@ -20,7 +20,12 @@ impl Rect {
 
     /// The box of a picture of this size.
     pub fn of(size: Size) -> Self {
-        Self { start: [0; 2], end: size.sides().map(u32::cast_signed) }
+        Self::sized(size.sides())
+    }
+
+    /// The same of a width and a height, which may be past a picture's limit.
+    pub fn sized(sides: [u32; 2]) -> Self {
+        Self { start: [0; 2], end: sides.map(u32::cast_signed) }
     }
 
     /// Its width and height.

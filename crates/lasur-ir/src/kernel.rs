@@ -5,7 +5,7 @@
 
 use std::sync::atomic::AtomicU64;
 
-use crate::analysis::{Liveness, Rates, cost};
+use crate::analysis::{Liveness, Rates};
 use crate::{Axis, Op, Program, Rate, Stmt, Test, Value, Variable};
 
 /// The work that the loops of one group may do, in units of about one operation.
@@ -13,9 +13,6 @@ pub const LOOP_BUDGET: u64 = 400_000_000;
 
 /// The words at a buffer's end, past one stride, that no gather's index reaches. Back ends may read ahead into them.
 pub const GATHER_SLACK: usize = 48;
-
-/// What each iteration costs beyond its operations.
-const ITERATION_COST: u32 = 8;
 
 /// Where a kernel's input comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -141,22 +138,13 @@ impl Flattener<'_> {
         self.steps.push(Step::Jump { when, to, args: self.live.matching(params, args).collect() });
     }
 
-    /// Gives the body's cost, without that of the loops in it, which spend their own.
-    fn body(&mut self, body: &[Stmt]) -> u32 {
+    fn body(&mut self, body: &[Stmt]) {
         let (program, live) = (self.program, self.live);
-        let mut total = 0;
         for stmt in body.iter().filter(|stmt| live.stmt(stmt)) {
-            total += 1;
             match stmt {
-                Stmt::Define(value) => {
-                    self.steps.push(Step::Define(*value));
-                    total += cost(&program[*value]).saturating_sub(1);
-                }
+                Stmt::Define(value) => self.steps.push(Step::Define(*value)),
                 Stmt::Declare(_) => {}
-                &Stmt::Store { variable, index, value } => {
-                    self.steps.push(Step::Store { variable, index, value });
-                    total += 8;
-                }
+                &Stmt::Store { variable, index, value } => self.steps.push(Step::Store { variable, index, value }),
                 Stmt::If(test, condition, body) => {
                     let any = *test != Test::None;
                     if let Some(Stmt::Exit(exit)) = body.iter().find(|stmt| live.stmt(stmt)) {
@@ -164,27 +152,26 @@ impl Flattener<'_> {
                     } else {
                         let end = self.new_place(Vec::new());
                         self.jump(Some((*condition, !any)), end, &[], &[]);
-                        total += self.body(body);
+                        self.body(body);
                         self.steps.push(Step::Place(end));
                     }
                 }
                 Stmt::Block(label, body) => {
-                    total += self.body(body);
+                    self.body(body);
                     self.steps.push(Step::Place(label.index()));
                 }
                 Stmt::Loop(repeat) => {
                     let start = self.new_place(live.matching(&repeat.params, &repeat.params).collect());
                     self.jump(None, start, &repeat.params, &repeat.init);
                     self.steps.push(Step::Place(start));
-                    let cost = self.body(&repeat.body) + ITERATION_COST + repeat.params.len() as u32;
-                    self.steps.push(Step::Spend(cost));
+                    self.body(&repeat.body);
+                    self.steps.push(Step::Spend(program.iteration_cost(repeat)));
                     self.jump(None, start, &repeat.params, &repeat.next);
                     self.steps.push(Step::Place(repeat.label.index()));
                 }
                 Stmt::Exit(exit) => self.jump(None, exit.label.index(), program.results(exit.label), &exit.args),
             }
         }
-        total
     }
 }
 

@@ -27,7 +27,7 @@ impl Depth {
     }
 
     /// The stored value that stands for 1.
-    pub(crate) fn full(self) -> u32 {
+    pub fn full(self) -> u32 {
         (1 << self.bits()) - 1
     }
 
@@ -56,7 +56,8 @@ impl Depth {
 
     /// Whether [`pack`](Self::pack) stores more than 0 for a channel.
     pub fn is_above_zero(self, b: &Builder, channel: Value) -> Value {
-        b.less(ROUNDER, rounded(b, channel, self.full()))
+        // As bits, or a GPU's driver would take the rounder from both sides.
+        b.iless(ROUNDER.to_bits(), rounded(b, channel, self.full()))
     }
 
     /// A pixel's words. Channels are clamped and rounded, and a NaN is stored as 0.

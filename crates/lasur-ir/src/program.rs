@@ -222,6 +222,11 @@ impl Program {
         &self.inputs
     }
 
+    /// What it does.
+    pub fn body(&self) -> &[Stmt] {
+        &self.body
+    }
+
     /// What it computes.
     pub fn outputs(&self) -> &[Value] {
         &self.outputs
@@ -240,6 +245,11 @@ impl Program {
     /// The number of elements in a variable.
     pub fn length(&self, variable: Variable) -> u32 {
         self.variables[variable.index()].1
+    }
+
+    /// The type of a variable's elements.
+    pub fn element_type(&self, variable: Variable) -> Type {
+        self.variables[variable.index()].0
     }
 
     /// The number of elements in each variable.

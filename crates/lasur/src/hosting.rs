@@ -11,6 +11,7 @@ use crate::chain::{Sketch, Steps};
 use crate::drawing::Viewport;
 use crate::effect::Effects;
 use crate::page::guarded;
+use crate::painter::{Canvas, Painter};
 use crate::prepare::Scene;
 use crate::style::Files;
 use crate::{Dimensions, Error, ErrorKind, Job, LoadOptions, Page, PageKind, Scale, Source, Timing};
@@ -151,7 +152,9 @@ impl Host for Hosting<'_> {
         let Sketch { graph, renderer, cancel, .. } = &*self.sketch;
         let plan = graph.plan(node, region, Depth::Eight).map_err(|error| Error::new(ErrorKind::Limit, error))?;
         let mut image = Image::new(region.size()?, Depth::Eight);
-        renderer.engine.run(plan, &mut image, None, Control { cancel, advance: &|_| {} }).map_err(Error::from)?;
+        let mut painter = Painter::new(renderer, true)?;
+        let started = painter.start(plan, Some((Depth::Eight.into(), image.size())))?;
+        painter.finish(started, Canvas::Image(&mut image), Control { cancel, advance: &|_| {} })?;
         Ok(image)
     }
 }

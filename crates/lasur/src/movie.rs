@@ -4,13 +4,15 @@ use std::io::{self, Write};
 
 use lasur_css::{ColourKind, Fraction, Function};
 use lasur_diagnostic::Diagnostic;
+use lasur_graph::Packing;
 use lasur_video::{Clip, Codec, Container, Destination, Encoder, Encoding, Mix, Part, Sound};
 
 use crate::feed::{Feed, Playing};
 use crate::output::Target;
+use crate::painter::Canvas;
 use crate::reel::{Film, Projection, Reel};
 use crate::render::{Backdrop, Paper};
-use crate::run::Run;
+use crate::run::{Frame, Run, Work};
 use crate::staging::Staging;
 use crate::{Blend, Error, Render, Saved};
 
@@ -131,14 +133,13 @@ impl Render {
         let stills = std::mem::take(&mut self.stills);
         let count = self.renderer.pool.install(|| {
             let (mut run, mut count) = (Run::new(&self, stills, frames)?, 0);
-            while let Some(frame) = run.compose(if format.alpha { Paper::Clear } else { Paper::Black })? {
-                let untouched =
-                    frame.graph.as_yuv(frame.end).filter(|own| (own.size(), own.format()) == (size, format));
-                let painted = match untouched {
-                    Some(own) => own.clone(),
-                    None => {
+            let paper = if format.alpha { Paper::Clear } else { Paper::Black };
+            while let Some(Frame { index, work }) = run.next_frame(paper, (Packing::Yuv(format), size))? {
+                let painted = match work {
+                    Work::Untouched(own) => own,
+                    Work::Started(started) => {
                         let mut buffer = encoder.buffer();
-                        run.paint_yuv(frame, &mut buffer)?;
+                        run.paint(index, started, Canvas::Yuv(&mut buffer))?;
                         buffer.into()
                     }
                 };

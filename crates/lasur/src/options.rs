@@ -90,7 +90,7 @@ keywords! {
         Jit,
         /// An evaluator that serves any CPU.
         Portable,
-        /// A GPU, which is not supported: asking for it is an error.
+        /// A GPU, whose bytes differ a little from a CPU's and from another GPU's.
         Gpu,
     }
 
@@ -126,7 +126,7 @@ keywords! {
         Avx512,
         /// AVX2 with FMA.
         Avx2,
-        /// Arm's NEON, which is not supported: asking for it is an error.
+        /// AArch64's NEON.
         Neon,
     }
 }

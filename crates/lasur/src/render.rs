@@ -208,9 +208,7 @@ impl Render {
     ) -> Result<(Image, Option<Diagnostic>), E> {
         self.renderer.pool.install(|| {
             let (mut run, mut image) = (Run::new(self, stills, frames)?, Image::new(self.size, depth));
-            while let Some(frame) = run.compose(paper)? {
-                let index = frame.index;
-                run.paint_image(frame, &mut image)?;
+            while let Some(index) = run.next_image(paper, &mut image)? {
                 visit(index, &image)?;
             }
             Ok((image, run.warning()))

@@ -1,13 +1,15 @@
 //! The loop over a job's frames.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
-use lasur_cpu::{Cancel, Control, Layers};
+use lasur_cpu::{Cancel, Control};
 use lasur_diagnostic::Diagnostic;
-use lasur_graph::{Graph, Image, Node, Packing, Yuv};
+use lasur_graph::{Image, Packing, Yuv};
 
 use crate::feed::Playing;
+use crate::painter::{Canvas, Form, Painter, Started};
 use crate::render::Paper;
 use crate::{Error, Render};
 
@@ -15,87 +17,104 @@ use crate::{Error, Render};
 pub(crate) struct Run<'a> {
     render: &'a Render,
     pub playing: Playing<'a>,
-    /// There are none for a lone frame, which frees each picture as soon as it is read.
-    pub layers: Option<Layers>,
+    pub painter: Painter,
     cancel: Cancel,
     /// The frames that are computed. With feedback, those from time 0 on come before the first that is shown.
     computed: Range<i64>,
     first_shown: i64,
+    /// The next frame to start, and those that have been started and not given out.
     pub next: i64,
+    started: VecDeque<Frame>,
 }
 
 /// A frame that is ready to be painted.
-pub(crate) struct Composed {
-    pub index: u32,
-    pub graph: Graph,
-    pub end: Node,
+pub(crate) struct Frame {
+    pub index: i64,
+    pub work: Work,
+}
+
+pub(crate) enum Work {
+    Started(Started),
+    /// A video's own frame, which already has the form that is wanted.
+    Untouched(Arc<Yuv>),
 }
 
 impl<'a> Run<'a> {
     pub fn new(render: &'a Render, stills: Vec<Arc<Image>>, frames: Range<u32>) -> Result<Self, Error> {
-        Ok(Self::of(render, Playing::new(&render.feeds, stills, &render.projection())?, frames))
+        let has_one_frame = render.schedule.feedback_start.unwrap_or(frames.start.into()) + 1 >= frames.end.into();
+        let playing = Playing::new(&render.feeds, stills, &render.projection())?;
+        Ok(Self::of(render, playing, Painter::new(&render.renderer, has_one_frame)?, frames))
     }
 
-    pub fn of(render: &'a Render, playing: Playing<'a>, frames: Range<u32>) -> Self {
+    pub fn of(render: &'a Render, playing: Playing<'a>, painter: Painter, frames: Range<u32>) -> Self {
         let first_shown = frames.start.into();
         let computed = render.schedule.feedback_start.unwrap_or(first_shown)..frames.end.into();
-        let (next, layers) = (computed.start, (computed.end - computed.start > 1).then(Layers::default));
-        Self { render, playing, layers, cancel: render.cancel(), computed, first_shown, next }
+        let (cancel, next, started) = (render.cancel(), computed.start, VecDeque::new());
+        Self { render, playing, painter, cancel, computed, first_shown, next, started }
     }
 
-    /// The next frame that is shown, if there is one.
-    pub fn compose(&mut self, paper: Paper) -> Result<Option<Composed>, Error> {
+    /// The next frame that is shown, if there is one. All must be asked for in one form.
+    pub fn next_frame(&mut self, paper: Paper, form: Form) -> Result<Option<Frame>, Error> {
         loop {
-            let index = self.next;
-            self.report(index);
-            if index == self.computed.end {
-                return Ok(None);
+            self.report(self.next - self.started.len() as i64);
+            while self.started.len() <= self.painter.lead() && self.next < self.computed.end {
+                self.start(paper, form)?;
             }
-            self.render.check_monitor()?;
-            let mut sketch = self.render.sketch(index, &mut self.playing)?;
-            if self.render.schedule.is_open && self.playing.has_run_dry() {
-                self.computed.end = index;
-                continue;
+            match self.started.pop_front() {
+                Some(Frame { index, work: Work::Started(started) }) if index < self.first_shown => {
+                    self.paint(index, started, Canvas::None)?;
+                }
+                Some(frame) => return Ok(Some(frame)),
+                None => {
+                    self.report(self.next);
+                    return Ok(None);
+                }
             }
-            self.next += 1;
-            self.playing.stills.retain(|_| self.next < self.computed.end);
-            let end = self.render.compose(&mut sketch, paper)?;
-            if index >= self.first_shown {
-                return Ok(Some(Composed { index: index as u32, graph: sketch.graph, end }));
-            }
-            let plan = sketch.graph.plan_kept()?;
-            self.paint(|engine, layers, control| engine.run_kept(plan, layers.expect("a frame follows"), control))?;
         }
+    }
+
+    /// Paints the next frame that is shown, and gives its index.
+    pub fn next_image(&mut self, paper: Paper, image: &mut Image) -> Result<Option<u32>, Error> {
+        let Some(Frame { index, work }) = self.next_frame(paper, (image.depth().into(), image.size()))? else {
+            return Ok(None);
+        };
+        let Work::Started(started) = work else { unreachable!("only a video's frame is left untouched") };
+        self.paint(index, started, Canvas::Image(image)).map(|()| Some(index as u32))
+    }
+
+    /// Starts a frame, unless a pipe has ended before it.
+    fn start(&mut self, paper: Paper, form @ (packing, size): Form) -> Result<(), Error> {
+        let index = self.next;
+        self.render.check_monitor()?;
+        let mut sketch = self.render.sketch(index, &mut self.playing)?;
+        if self.render.schedule.is_open && self.playing.has_run_dry() {
+            self.computed.end = index;
+            return Ok(());
+        }
+        self.next += 1;
+        self.playing.stills.retain(|_| self.next < self.computed.end);
+        let (end, graph) = (self.render.compose(&mut sketch, paper)?, sketch.graph);
+        let work = match graph.as_yuv(end).filter(|own| (Packing::Yuv(own.format()), own.size()) == (packing, size)) {
+            _ if index < self.first_shown => Work::Started(self.painter.start(graph.plan_kept()?, None)?),
+            Some(own) => Work::Untouched(own.clone()),
+            None => Work::Started(self.painter.start(graph.plan(end, self.render.region, packing)?, Some(form))?),
+        };
+        self.started.push_back(Frame { index, work });
+        Ok(())
+    }
+
+    pub fn paint(&mut self, index: i64, started: Started, canvas: Canvas<'_>) -> Result<(), Error> {
+        let (monitor, count) = (&self.render.monitor, (self.computed.end - self.computed.start) as f64);
+        let advance = |share: f64| monitor.iter().for_each(|monitor| monitor.advance(share / count));
+        self.painter.finish(started, canvas, Control { cancel: &self.cancel, advance: &advance })?;
+        self.report(index + 1);
+        Ok(())
     }
 
     /// What the frames so far may not have been meant to show.
     pub fn warning(&self) -> Option<Diagnostic> {
         let is_held = self.playing.has_run_dry() && !self.render.schedule.is_open;
         is_held.then(|| Diagnostic::warning("the pipe ended early, and its last frame is held"))
-    }
-
-    pub fn paint_image(&mut self, Composed { graph, end, .. }: Composed, image: &mut Image) -> Result<(), Error> {
-        let plan = graph.plan(end, self.render.region, image.depth())?;
-        drop(graph);
-        self.paint(|engine, layers, control| engine.run(plan, image, layers, control))
-    }
-
-    pub fn paint_yuv(&mut self, Composed { graph, end, .. }: Composed, frame: &mut Yuv) -> Result<(), Error> {
-        let plan = graph.plan(end, self.render.region, Packing::Yuv(frame.format()))?;
-        drop(graph);
-        self.paint(|engine, layers, control| engine.run_yuv(plan, frame, layers, control))
-    }
-
-    fn paint(
-        &mut self,
-        paint: impl FnOnce(&lasur_cpu::Engine, Option<&mut Layers>, Control<'_>) -> Result<(), lasur_cpu::Error>,
-    ) -> Result<(), Error> {
-        let (monitor, count) = (&self.render.monitor, (self.computed.end - self.computed.start) as f64);
-        let advance = |share: f64| monitor.iter().for_each(|monitor| monitor.advance(share / count));
-        let control = Control { cancel: &self.cancel, advance: &advance };
-        paint(&self.render.renderer.engine, self.layers.as_mut(), control)?;
-        self.report(self.next);
-        Ok(())
     }
 
     /// Tells the monitor that the frames before this are done.

@@ -9,17 +9,18 @@ use lasur_glsl::{Alpha, NoIncludes, Options, compile};
 use lasur_graph::{Depth, Draw, Edges, Graph, Image, Node, Optimised, Rect, Shading, Size, Texel, Texture};
 use lasur_ir::{Filter, Wrap};
 
+use crate::gpu;
 use crate::harness::{assert_near, premultiplied, render, speckles};
 
 /// A shader whose samplers are `a` and `b`, and whose pixel is `p`.
-fn shader(colour: &str) -> Arc<Optimised> {
+pub fn shader(colour: &str) -> Arc<Optimised> {
     let text =
         format!("uniform sampler2D a, b; void main() {{ ivec2 p = ivec2(gl_FragCoord.xy); gl_FragColor = {colour}; }}");
     let compiled = compile(SourceText::new("test", text), &Options::default(), &mut NoIncludes).unwrap();
     Optimised::new(&compiled).unwrap().into()
 }
 
-fn draw(shader: &Arc<Optimised>, size: Size, reads: &[(Node, Wrap)]) -> Draw {
+pub fn draw(shader: &Arc<Optimised>, size: Size, reads: &[(Node, Wrap)]) -> Draw {
     let texture = |&(node, wrap)| Some(Texture { node, wrap: [wrap; 2], filter: Filter::NEAREST, premultiplied: true });
     let fragment =
         Shading { shader: shader.clone(), uniforms: Vec::new(), textures: reads.iter().map(texture).collect() };
@@ -37,25 +38,46 @@ fn a_kept_buffer_is_recalled_unclamped_whatever_reads_it_and_whether_or_not_fram
     let show = shader(
         "texture2D(a, gl_FragCoord.xy / vec2(37, 5)) * vec4(1e-4, -.1, 0, 0) + texelFetch(b, p, 0).wwww * vec4(0, 0, 100, 0) + vec4(0, 0, 0, 1)",
     );
-    for (backend, hides_frames) in Backend::available().flat_map(|backend| [(backend, false), (backend, true)]) {
-        let (engine, mut layers, cancel) = (Engine::new(backend), Layers::default(), Cancel::default());
-        let (mut image, control) = (Image::new(size, Depth::Eight), Control { cancel: &cancel, advance: &|_| {} });
-        for frame in 0..40 {
+    let plans = |hides_frames: bool| {
+        let plan = |frame| {
             let mut graph = Graph::new();
             let before = graph.recall(3, size, Texel::Float);
             let now = graph.buffer(draw(&step, size, &[(before, Wrap::Repeat)]), Texel::Float);
             graph.keep(3, now);
             let shown = graph.draw(draw(&show, size, &[(now, Wrap::Clamp), (now, Wrap::Clamp)]));
-            if hides_frames && frame < 39 {
-                engine.run_kept(graph.plan_kept().unwrap(), &mut layers, control).unwrap();
-            } else {
-                let plan = graph.plan(shown, Rect::of(size), Depth::Eight).unwrap();
-                engine.run(plan, &mut image, Some(&mut layers), control).unwrap();
+            let is_shown = !hides_frames || frame == 39;
+            (
+                if is_shown { graph.plan(shown, Rect::of(size), Depth::Eight) } else { graph.plan_kept() }.unwrap(),
+                is_shown,
+            )
+        };
+        Vec::from_iter((0..40).map(plan))
+    };
+    let mut images = Vec::new();
+    for plans in [false, true].map(plans) {
+        for backend in Backend::available() {
+            let (engine, mut layers, cancel) = (Engine::new(backend), Layers::default(), Cancel::default());
+            let (mut image, control) = (Image::new(size, Depth::Eight), Control { cancel: &cancel, advance: &|_| {} });
+            for (plan, is_shown) in plans.clone() {
+                match is_shown {
+                    true => engine.run(plan, &mut image, Some(&mut layers), control).unwrap(),
+                    false => engine.run_kept(plan, &mut layers, control).unwrap(),
+                }
             }
+            images.push(image);
         }
+        for mut stream in gpu::streams() {
+            let mut image = Image::new(size, Depth::Eight);
+            for (plan, is_shown) in plans.clone() {
+                gpu::run(&mut stream, plan, is_shown.then_some((Depth::Eight.into(), size)), image.bytes_mut());
+            }
+            images.push(image);
+        }
+    }
+    for (run, image) in images.iter().enumerate() {
         for x in 0..37 {
             let expected = if x < 34 { 25.5 } else { 51.0 };
-            assert_near(premultiplied(&image, x, 2), [expected, expected, expected, 255.0], 0.6, (x, backend));
+            assert_near(premultiplied(image, x, 2), [expected, expected, expected, 255.0], 0.6, (x, run));
         }
     }
 }

@@ -6,6 +6,9 @@ use lasur_cpu::{Backend, Cancel, Control, Engine, Error, Grid, Source, Staged, T
 use lasur_graph::{Graph, Image, Node, Rect, Size};
 use lasur_ir::{Depth, Program, Sampler, Texel, TextureLayout};
 
+use crate::gpu;
+use crate::tolerance::assert_within_tolerance;
+
 /// The evaluator first, then each instruction set that this CPU has, in each tuning.
 pub fn backends() -> Vec<Backend> {
     let mut backends = vec![Backend::Portable];
@@ -116,7 +119,13 @@ pub fn render(graph: &Graph, node: Node, region: Rect, depth: Depth) -> Image {
         image
     };
     let images = backends().into_iter().step_by(2).zip(1..).map(run);
-    images.reduce(|first, other| if first == other { first } else { panic!("back ends differ") }).unwrap()
+    let image = images.reduce(|first, other| if first == other { first } else { panic!("back ends differ") }).unwrap();
+    for mut stream in gpu::streams() {
+        let (mut own, plan) = (Image::new(image.size(), depth), graph.plan(node, region, depth).unwrap());
+        gpu::run(&mut stream, plan, Some((depth.into(), image.size())), own.bytes_mut());
+        assert_within_tolerance(&own, &image);
+    }
+    image
 }
 
 /// Random pixels, a fifth of them opaque and a fifth transparent.

@@ -1,14 +1,16 @@
-//! One suite for every back end: each width, each interleave, and with registers so few that spills are routine.
+//! One suite for every back end: each width, each interleave, with registers so few that spills are routine, and a GPU.
 
 mod blend;
 mod blur;
 mod buffers;
 mod control;
 mod generator;
+mod gpu;
 mod harness;
 mod mesh;
 mod operations;
 mod random;
 mod sampling;
 mod stack;
+mod tolerance;
 mod video;

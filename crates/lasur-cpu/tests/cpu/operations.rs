@@ -145,12 +145,14 @@ fn the_least_and_greatest_of_computed_values_equal_their_definition() {
 fn a_long_loop_over_a_large_array_runs() {
     let b = Builder::new();
     let (seed, table, total) = (b.input(Type::Int, Rate::PIXEL), b.variable(Type::Int, 5000), b.variable(Type::Int, 1));
-    let (rounds, counter) = b.begin_loop_with(&[b.value(0)]);
-    b.when(b.iless(b.and(seed, 3), counter[0]), || b.exit(rounds));
+    let counter = b.variable(Type::Int, 1);
+    let rounds = b.begin_loop();
+    b.when(b.iless(b.and(seed, 3), b.get(counter)), || b.exit(rounds));
     let mixed = (0..25_000).fold(b.iadd(seed, b.get(total)), |sum, step| b.iadd(b.imul(sum, sum), 2 * step + 1));
     b.store(table, b.ushr(mixed, 19), mixed);
     b.set(total, b.iadd(mixed, b.load(table, b.value(4999))));
-    b.end_loop_with(&[b.iadd(counter[0], 1)]);
+    b.set(counter, b.iadd(b.get(counter), 1));
+    b.end_loop();
     let outputs = vec![b.get(total)];
     let (program, source) = (b.finish(outputs), Vec::from_iter(0..5));
     let results = Scene { source, ..Scene::blank(5, 1) }.run(&program);

@@ -7,6 +7,7 @@ use lasur_graph::{
     Chroma, Depth, Graph, Image, Node, Packing, Primaries, Rect, Size, Transfer, Yuv, YuvFormat, YuvMatrix,
 };
 
+use crate::gpu;
 use crate::harness::{assert_near, render};
 
 fn frame(size: Size, format: YuvFormat, mut sample: impl FnMut(usize, [usize; 2]) -> u16) -> Arc<Yuv> {
@@ -29,10 +30,16 @@ fn encode(graph: &Graph, node: Node, format: YuvFormat) -> Vec<u8> {
         Engine::new(backend).run_yuv(plan, &mut frame, None, Control { cancel: &cancel, advance: &|_| {} }).unwrap();
         frame.bytes().to_vec()
     };
-    Backend::available()
-        .map(run)
-        .reduce(|first, other| if first == other { first } else { panic!("back ends differ") })
-        .unwrap()
+    let same = |first, other| if first == other { first } else { panic!("back ends differ") };
+    let (bytes, size) = (Backend::available().map(run).reduce(same).unwrap(), graph.size(node));
+    for mut stream in gpu::streams() {
+        let (mut own, plan) = (vec![0; bytes.len()], graph.plan(node, Rect::of(size), Packing::Yuv(format)).unwrap());
+        gpu::run(&mut stream, plan, Some((Packing::Yuv(format), size)), &mut own);
+        let sample = |bytes: &[u8]| bytes.iter().rfold(0, |sum, &byte| 256 * sum + i32::from(byte));
+        let mut pairs = own.chunks(format.depth().words()).zip(bytes.chunks(format.depth().words()));
+        assert!(pairs.all(|(gpu, cpu)| (sample(gpu) - sample(cpu)).abs() <= 1), "the GPU differs for {format:?}");
+    }
+    bytes
 }
 
 fn decode(format: YuvFormat, samples: [u16; 3]) -> [f64; 4] {

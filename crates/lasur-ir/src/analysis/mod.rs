@@ -6,7 +6,27 @@ mod rates;
 pub(crate) use liveness::Liveness;
 pub(crate) use rates::Rates;
 
-use crate::{Compound, Inst, Op, Primitive};
+use crate::{Compound, Inst, Loop, Op, Primitive, Program, Stmt};
+
+/// What each iteration costs beyond its operations.
+const ITERATION_COST: u32 = 8;
+
+impl Program {
+    /// What an iteration counts against [`LOOP_BUDGET`](crate::LOOP_BUDGET). The loops inside it count their own.
+    pub fn iteration_cost(&self, repeat: &Loop) -> u32 {
+        self.body_cost(&repeat.body) + ITERATION_COST + repeat.params.len() as u32
+    }
+
+    fn body_cost(&self, body: &[Stmt]) -> u32 {
+        let of = |stmt: &Stmt| match stmt {
+            Stmt::Define(value) => cost(&self[*value]).max(1),
+            Stmt::Store { .. } => 9,
+            Stmt::Loop(_) => 1,
+            _ => 1 + self.body_cost(stmt.body()),
+        };
+        body.iter().map(of).sum()
+    }
+}
 
 /// Roughly how many vector instructions an operation takes. It must not depend on the target.
 pub(crate) fn cost(inst: &Inst) -> u32 {

@@ -11,6 +11,7 @@ mod effects;
 mod examples;
 mod formulas;
 mod frames;
+mod gpu;
 #[cfg(feature = "html")]
 mod html;
 mod images;

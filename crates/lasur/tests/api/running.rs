@@ -82,13 +82,18 @@ fn progress_counts_frames() {
 #[test]
 fn what_cannot_run_is_refused() {
     for (backend, isa, threads, kind) in [
-        (Backend::Gpu, None, None, ErrorKind::Backend),
-        (Backend::Cpu, Some(Isa::Neon), None, ErrorKind::Backend),
+        (Backend::Gpu, Some(Isa::Avx2), None, ErrorKind::Usage),
+        (
+            Backend::Cpu,
+            Some(if cfg!(target_arch = "aarch64") { Isa::Avx2 } else { Isa::Neon }),
+            None,
+            ErrorKind::Backend,
+        ),
         (Backend::Portable, Some(Isa::Avx2), None, ErrorKind::Usage),
         (Backend::Cpu, None, Some(0), ErrorKind::Usage),
         (Backend::Cpu, None, Some(100_000), ErrorKind::Usage),
     ] {
         assert_eq!(Renderer::new(&RendererOptions { backend, isa, threads }).unwrap_err().kind(), kind);
     }
-    assert_eq!(ok(Renderer::new(&RendererOptions::default())).isa(), RENDERERS[0].isa());
+    assert_eq!(ok(Renderer::new(&RendererOptions::default())).device(), devices()[0]);
 }

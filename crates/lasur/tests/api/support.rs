@@ -5,6 +5,9 @@ use std::sync::LazyLock;
 
 use lasur::*;
 
+#[path = "../../../lasur-cpu/tests/cpu/tolerance.rs"]
+mod tolerance;
+
 pub const RED: [u8; 4] = [255, 0, 0, 255];
 pub const GREEN: [u8; 4] = [0, 255, 0, 255];
 pub const BLUE: [u8; 4] = [0, 0, 255, 255];
@@ -12,11 +15,16 @@ pub const WHITE: [u8; 4] = [255; 4];
 pub const BLACK: [u8; 4] = [0, 0, 0, 255];
 pub const CLEAR: [u8; 4] = [0; 4];
 
-/// The fastest first.
+/// Those of the CPU, the fastest first.
 pub static RENDERERS: LazyLock<Vec<Renderer>> = LazyLock::new(|| {
-    let choices = [(Backend::Jit, Some(Isa::Avx512)), (Backend::Jit, Some(Isa::Avx2)), (Backend::Portable, None)];
+    let choices = [Isa::Avx512, Isa::Avx2, Isa::Neon].map(|isa| (Backend::Jit, Some(isa)));
     let start = |(backend, isa)| Renderer::new(&RendererOptions { backend, isa, threads: Some(2) }).ok();
-    choices.into_iter().filter_map(start).collect()
+    choices.into_iter().chain([(Backend::Portable, None)]).filter_map(start).collect()
+});
+
+pub static GPU: LazyLock<Option<Renderer>> = LazyLock::new(|| {
+    let options = RendererOptions { backend: Backend::Gpu, isa: None, threads: Some(2) };
+    tolerance::is_gpu_wanted().then(|| ok(Renderer::new(&options)))
 });
 
 #[track_caller]
@@ -33,18 +41,35 @@ pub fn prepare(job: Job) -> Render {
 }
 
 #[track_caller]
-pub fn frames(job: Job) -> Vec<Image> {
-    let mut results = RENDERERS.iter().map(|renderer| {
-        let mut frames = Vec::new();
-        ok(ok(renderer.prepare(job.clone())).for_each(|_, image| {
-            frames.push(image.clone());
-            Ok(())
-        }));
-        frames
-    });
+pub fn frames_on(renderer: &Renderer, job: Job) -> Vec<Image> {
+    let mut frames = Vec::new();
+    ok(ok(renderer.prepare(job)).for_each(|_, image| {
+        frames.push(image.clone());
+        Ok(())
+    }));
+    frames
+}
+
+/// For a job whose pixels a GPU may draw otherwise.
+#[track_caller]
+pub fn cpu_frames(job: Job) -> Vec<Image> {
+    let mut results = RENDERERS.iter().map(|renderer| frames_on(renderer, job.clone()));
     let first = results.next().expect("the portable back end runs anywhere");
     assert!(results.all(|other| other == first), "the back ends differ");
     first
+}
+
+#[track_caller]
+pub fn frames(job: Job) -> Vec<Image> {
+    let frames = cpu_frames(job.clone());
+    if let Some(gpu) = &*GPU {
+        let own = frames_on(gpu, job);
+        assert_eq!(own.len(), frames.len());
+        for (own, expected) in own.iter().zip(&frames) {
+            tolerance::assert_within_tolerance(own, expected);
+        }
+    }
+    frames
 }
 
 #[track_caller]

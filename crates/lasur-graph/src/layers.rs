@@ -3,42 +3,61 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use lasur_graph::{Layer, Pass, Work};
+use crate::{Layer, Pass, Work};
 
-use crate::{Control, Error, Texture};
-
-/// Each pass's layer, while it is needed.
-pub(crate) type Textures = [Option<Arc<Texture>>];
-
-/// The layers of the frame before. One that would come out the same is not made again.
-#[derive(Default)]
-pub struct Layers {
+/// The layers of the frame before, each a back end's `T`. One that would come out the same is not made again.
+pub struct Layers<T> {
     passes: Vec<Pass>,
-    pub(crate) textures: Vec<Option<Arc<Texture>>>,
+    textures: Vec<Option<Arc<T>>>,
     /// The buffers that were kept, by slot.
-    slots: HashMap<usize, Arc<Texture>>,
-    /// Layers that are no longer needed, whose memory others may take.
-    spare: Vec<Texture>,
+    slots: HashMap<usize, Arc<T>>,
+    spare: Vec<T>,
     /// No frame follows, so each picture can go as soon as it has been read.
     is_last: bool,
 }
 
-impl Layers {
+/// A layer that a back end is asked for.
+pub struct Making<'a, T> {
+    /// What makes it.
+    pub pass: &'a Pass,
+    /// How it is stored.
+    pub layer: Layer,
+    /// The layers of earlier passes, while they are needed.
+    pub textures: &'a [Option<Arc<T>>],
+    /// Layers that are no longer needed, whose memory it may take.
+    pub spare: &'a mut Vec<T>,
+    /// What was kept in the slot that it recalls, which may have another size or form.
+    pub recalled: Option<Arc<T>>,
+    /// Its share of the frame's work.
+    pub share: f64,
+}
+
+impl<T> Default for Layers<T> {
+    fn default() -> Self {
+        Self { passes: Vec::new(), textures: Vec::new(), slots: HashMap::new(), spare: Vec::new(), is_last: false }
+    }
+}
+
+impl<T> Layers<T> {
     /// For a frame that has none before it or after it.
-    pub(crate) fn once() -> Self {
+    pub fn once() -> Self {
         Self { is_last: true, ..Self::default() }
+    }
+
+    /// Each pass's layer, if it was wanted.
+    pub fn textures(&self) -> &[Option<Arc<T>>] {
+        &self.textures
     }
 
     /// Makes the `wanted` layers with `run`, and frees others once they are read. Gives the share that `further` pixels
     /// are of all.
-    pub(crate) fn make(
+    pub fn make<E>(
         &mut self,
         passes: Vec<Pass>,
         wanted: &[usize],
         further: usize,
-        control: Control<'_>,
-        run: impl Fn(&Pass, &Textures, &mut Texture, Control<'_>) -> Result<(), Error>,
-    ) -> Result<f64, Error> {
+        mut run: impl FnMut(Making<'_, T>) -> Result<Arc<T>, E>,
+    ) -> Result<f64, E> {
         let before = std::mem::take(&mut self.passes);
         self.textures.resize_with(passes.len(), || None);
         let reads: Vec<_> = passes.iter().map(Pass::reads).collect();
@@ -67,15 +86,9 @@ impl Layers {
         let remembered = if self.is_last { Vec::new() } else { passes.clone() };
         for (index, pass) in passes.into_iter().enumerate().filter(|&(index, _)| made[index]) {
             let layer = pass.layer.expect("only the last pass makes no layer");
-            self.textures[index] = Some(if let Work::Recall(slot) = pass.work {
-                self.recall(slot, layer)
-            } else {
-                let mut texture = Texture::reusing(layer.layout, &mut self.spare);
-                let advance = |share| (control.advance)(share * cost(&pass) as f64 / work);
-                run(&pass, &self.textures, &mut texture, Control { advance: &advance, ..control })?;
-                texture.finish(layer.wrap);
-                texture.into()
-            });
+            let recalled = if let Work::Recall(slot) = pass.work { self.slots.remove(&slot) } else { None };
+            let (textures, spare, share) = (&self.textures[..], &mut self.spare, cost(&pass) as f64 / work);
+            self.textures[index] = Some(run(Making { pass: &pass, layer, textures, spare, recalled, share })?);
             // A layer is worth keeping only where the still part of the plan meets the moving part.
             let is_done = |&&read: &&usize| last_reader[read] == Some(index) && changed[read] == changed[index];
             reads[index].iter().filter(is_done).for_each(|&read| self.free(read));
@@ -86,7 +99,7 @@ impl Layers {
     }
 
     /// Puts the layers of some passes in slots.
-    pub(crate) fn keep(&mut self, kept: &[(usize, usize)]) {
+    pub fn keep(&mut self, kept: &[(usize, usize)]) {
         for &(slot, pass) in kept {
             let replaced = self.textures[pass].clone().and_then(|texture| self.slots.insert(slot, texture));
             self.spare.extend(replaced.and_then(Arc::into_inner));
@@ -95,17 +108,5 @@ impl Layers {
 
     fn free(&mut self, pass: usize) {
         self.spare.extend(self.textures[pass].take().and_then(Arc::into_inner));
-    }
-
-    fn recall(&mut self, slot: usize, layer: Layer) -> Arc<Texture> {
-        match self.slots.remove(&slot) {
-            Some(kept) if kept.is(layer) => kept,
-            other => {
-                let mut texture = Texture::new(layer.layout);
-                other.inspect(|other| texture.copy_from(other));
-                texture.finish(layer.wrap);
-                texture.into()
-            }
-        }
     }
 }

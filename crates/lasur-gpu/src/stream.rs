@@ -1,0 +1,141 @@
+//! One job's frames on a device.
+
+use std::sync::{Arc, OnceLock};
+
+use lasur_graph::{Layers, Packing, Plan, Size};
+
+use crate::recorder::{Recorder, Stores};
+use crate::sheet::Sheet;
+use crate::transfer::{Download, Staging};
+use crate::{Error, Gpu};
+
+/// Frames that follow one another. Their layers and buffers stay on the device.
+pub struct Stream {
+    gpu: Arc<Gpu>,
+    layers: Layers<Sheet>,
+    stores: Stores,
+    staging: Staging,
+}
+
+/// A frame that the device is working on.
+pub struct Pending {
+    submission: wgpu::SubmissionIndex,
+    downloads: Vec<Download>,
+    /// A copy of what loops set when they give up.
+    stopped: wgpu::Buffer,
+    /// For each buffer, how mapping it went.
+    mapped: Vec<Arc<OnceLock<Result<(), wgpu::BufferAsyncError>>>>,
+}
+
+impl Stream {
+    /// A stream with no frame yet.
+    pub fn new(gpu: Arc<Gpu>) -> Result<Self, Error> {
+        let stores = gpu.guard(|| Ok(Stores::new(&gpu)))?;
+        Ok(Self { gpu, layers: Layers::default(), stores, staging: Staging::default() })
+    }
+
+    /// Starts a plan, and returns at once. `output` says how it was planned, and the size that a video's frame is padded
+    /// to. Without it, the plan makes only the buffers that are kept.
+    pub fn submit(&mut self, plan: Plan, output: Option<(Packing, Size)>) -> Result<Pending, Error> {
+        let gpu = Arc::clone(&self.gpu);
+        let submitted = gpu.guard(|| self.record(plan, output));
+        if submitted.is_err() {
+            // They may hold memory that was never given.
+            (self.layers, self.staging) = Default::default();
+            self.stores = gpu.guard(|| Ok(Stores::new(&gpu)))?;
+        }
+        submitted
+    }
+
+    fn record(&mut self, plan: Plan, output: Option<(Packing, Size)>) -> Result<Pending, Error> {
+        let (gpu, Plan { mut passes, kept, surplus }) = (&*self.gpu, plan);
+        let last = output.map(|output| (passes.pop().expect("a plan has a pass"), output));
+        let read = last.iter().flat_map(|(pass, _)| pass.reads());
+        let wanted = Vec::from_iter(read.chain(kept.iter().map(|&(_, pass)| pass)));
+        let commands = gpu.device.create_command_encoder(&Default::default());
+        let mut recorder = Recorder { gpu, commands, stores: &mut self.stores };
+        self.layers.make(passes, &wanted, 0, |making| recorder.layer(making))?;
+        self.layers.keep(&kept);
+
+        let mut downloads = Vec::new();
+        if let Some((pass, (packing, size))) = last {
+            for (sheet, start) in recorder.output(&pass, self.layers.textures(), surplus, packing, size)? {
+                downloads.extend(self.staging.download(gpu, &mut recorder.commands, &sheet, start));
+                recorder.stores.pool.spare.push(sheet);
+            }
+        }
+        let (stopped, mut commands) = (self.staging.take(gpu, 4), recorder.commands);
+        commands.copy_buffer_to_buffer(&self.stores.stopped, 0, &stopped, 0, 4);
+        let submission = gpu.queue.submit([commands.finish()]).ok_or(Error::Refused("it was not submitted".into()))?;
+        self.stores.end_frame();
+        let map = |buffer: &wgpu::Buffer| {
+            let outcome = Arc::new(OnceLock::new());
+            let told = Arc::clone(&outcome);
+            buffer.map_async(wgpu::MapMode::Read, .., move |result| _ = told.set(result));
+            outcome
+        };
+        let mapped = downloads.iter().map(|download| &download.buffer).chain([&stopped]).map(map).collect();
+        Ok(Pending { submission, downloads, stopped, mapped })
+    }
+
+    /// Waits for a frame, and puts its pixels or its planes in `output`. The copy runs in the ambient rayon pool.
+    ///
+    /// # Panics
+    /// If `output` is too short for them.
+    pub fn fetch(&mut self, frame: Pending, output: &mut [u8], is_cancelled: &dyn Fn() -> bool) -> Result<(), Error> {
+        let (gpu, Pending { submission, downloads, stopped, mapped }) = (&self.gpu, frame);
+        gpu.wait(&submission, || mapped.iter().all(|outcome| outcome.get().is_some()), is_cancelled)?;
+        let view = |buffer: &wgpu::Buffer| {
+            gpu.guard(|| buffer.get_mapped_range(..).map_err(|cause| Error::Lost(cause.to_string())))
+        };
+        if *view(&stopped)? != [0; 4] {
+            return Err(Error::EndlessLoop(gpu.budget.describe()));
+        }
+        downloads.iter().try_for_each(|download| view(&download.buffer).map(|rows| download.copy(&rows, output)))?;
+        let buffers = downloads.into_iter().map(|download| download.buffer).chain([stopped]);
+        gpu.guard(|| {
+            self.staging.0.extend(buffers.inspect(wgpu::Buffer::unmap));
+            Ok(())
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use lasur_graph::{Depth, Graph, Rect};
+
+    use super::*;
+    use crate::sheet::{Filling, Shape, format_of};
+
+    fn open() -> Option<Arc<Gpu>> {
+        std::env::var_os("LASUR_TEST_GPU").filter(|value| !value.is_empty()).map(|_| Gpu::open("").unwrap().into())
+    }
+
+    fn submit(stream: &mut Stream) -> Result<Pending, Error> {
+        let (mut graph, size) = (Graph::new(), Size::new(1, 1).unwrap());
+        let white = graph.flood([1.0; 4], size);
+        stream.submit(graph.plan(white, Rect::of(size), Depth::Eight).unwrap(), Some((Depth::Eight.into(), size)))
+    }
+
+    #[test]
+    fn a_lost_device_fails_what_is_under_way_and_all_after_it() {
+        let Some(gpu) = open() else { return };
+        let mut stream = Stream::new(gpu.clone()).unwrap();
+        let frame = submit(&mut stream).unwrap();
+        gpu.device.destroy();
+        assert!(matches!(stream.fetch(frame, &mut [0; 4], &|| false), Err(Error::Lost(_))));
+        assert!(matches!(submit(&mut stream), Err(Error::Lost(_))));
+    }
+
+    #[test]
+    fn the_device_works_on_after_it_has_run_out_of_memory() {
+        let Some(gpu) = open() else { return };
+        let terabytes = Shape::new([1 << 19; 2], format_of(lasur_graph::Texel::Float), Filling::Draw);
+        let outcome = gpu.guard(|| Ok(Sheet::new(&gpu, terabytes).view())).map(drop);
+        assert!(matches!(outcome, Err(Error::OutOfMemory)), "{outcome:?}");
+        let (mut stream, mut pixel) = (Stream::new(gpu).unwrap(), [0; 4]);
+        let frame = submit(&mut stream).unwrap();
+        stream.fetch(frame, &mut pixel, &|| false).unwrap();
+        assert_eq!(pixel, [255; 4]);
+    }
+}

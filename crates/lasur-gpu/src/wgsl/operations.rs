@@ -1,0 +1,159 @@
+//! The expression for each operation.
+
+use lasur_ir::{Axis, Compound, Inst, Op, Primitive, Type, Value};
+
+use super::{Printer, convert, type_name};
+
+/// Up to this many choices are picked by comparisons, which need no memory.
+const FEW_CHOICES: usize = 4;
+
+/// What an operation takes its operands as, or gives.
+#[derive(Clone, Copy)]
+enum View {
+    Float,
+    Signed,
+    Unsigned,
+    Bool,
+}
+
+/// An operation's operands, its result, and its text, in which `A`, `B` and `C` are the operands.
+type Form = (View, View, &'static str);
+
+fn primitive(primitive: Primitive, ty: Type) -> Form {
+    use Primitive::*;
+    use View::*;
+    let logic = |text| if ty == Type::Bool { (Bool, Bool, text) } else { (Unsigned, Unsigned, text) };
+    match primitive {
+        Add => (Float, Float, "A + B"),
+        Sub => (Float, Float, "A - B"),
+        Mul => (Float, Float, "A * B"),
+        Div => (Float, Float, "A / B"),
+        Fma => (Float, Float, "fma(A, B, C)"),
+        Sqrt => (Float, Float, "sqrt(A)"),
+        Neg => (Float, Float, "-A"),
+        Abs => (Float, Float, "abs(A)"),
+        Min => (Float, Float, "min(A, B)"),
+        Max => (Float, Float, "max(A, B)"),
+        Floor => (Float, Float, "floor(A)"),
+        Ceil => (Float, Float, "ceil(A)"),
+        Trunc => (Float, Float, "trunc(A)"),
+        Round => (Float, Float, "round(A)"),
+        Less => (Float, Bool, "A < B"),
+        LessEqual => (Float, Bool, "A <= B"),
+        Equal => (Float, Bool, "A == B"),
+        ToInt => (Float, Unsigned, "to_int(A)"),
+        FromInt => (Signed, Float, "f32(A)"),
+        IAdd => (Unsigned, Unsigned, "A + B"),
+        ISub => (Unsigned, Unsigned, "A - B"),
+        IMul => (Unsigned, Unsigned, "A * B"),
+        IMin => (Signed, Signed, "min(A, B)"),
+        IMax => (Signed, Signed, "max(A, B)"),
+        UMin => (Unsigned, Unsigned, "min(A, B)"),
+        UMax => (Unsigned, Unsigned, "max(A, B)"),
+        Shl => (Unsigned, Unsigned, "A << (B & 31u)"),
+        IShr => (Signed, Signed, "A >> u32(B & 31)"),
+        UShr => (Unsigned, Unsigned, "A >> (B & 31u)"),
+        IEqual => (Unsigned, Bool, "A == B"),
+        ILess => (Signed, Bool, "A < B"),
+        ULess => (Unsigned, Bool, "A < B"),
+        And => logic("A & B"),
+        Or => logic("A | B"),
+        Xor => logic(if ty == Type::Bool { "A != B" } else { "A ^ B" }),
+        Not => logic(if ty == Type::Bool { "!A" } else { "~A" }),
+        UMulHigh => (Unsigned, Unsigned, "product_high(A, B)"),
+        HalvesDot => (Signed, Signed, "halves_dot(A, B)"),
+        Select => unreachable!("its operands have two types"),
+    }
+}
+
+fn compound(compound: Compound) -> Form {
+    use Compound::*;
+    use View::*;
+    let text = match compound {
+        Sin => "sin(A)",
+        Cos => "cos(A)",
+        Tan => "tan(A)",
+        Asin => "asin(A)",
+        Acos => "acos(A)",
+        Atan => "atan(A)",
+        Atan2 => "angle(A, B)",
+        Sinh => "sinh(A)",
+        Cosh => "cosh(A)",
+        // Some drivers divide one infinity by another.
+        Tanh => "tanh(clamp(A, -10.0, 10.0))",
+        Asinh => "asinh(A)",
+        Acosh => "acosh(A)",
+        Atanh => "atanh(A)",
+        Exp => "exp(A)",
+        Exp2 => "exp2(A)",
+        Log => "log(A)",
+        Log2 => "log2(A)",
+        Pow => "power(A, B)",
+        InverseSqrt => "inverseSqrt(A)",
+        IDiv => return (Signed, Signed, "signed_quotient(A, B)"),
+        IRem => return (Signed, Signed, "signed_remainder(A, B)"),
+        UDiv => return (Unsigned, Unsigned, "quotient(A, B)"),
+        URem => return (Unsigned, Unsigned, "remainder(A, B)"),
+        ToUint => return (Float, Unsigned, "to_uint(A)"),
+        FromUint => return (Unsigned, Float, "f32(A)"),
+        FloatToBits => return (Float, Unsigned, "to_bits(A)"),
+        BitsToFloat => "A",
+    };
+    (Float, Float, text)
+}
+
+impl Printer<'_> {
+    /// The right side of a value's definition.
+    pub(super) fn expression(&self, Inst { op, ty, args }: &Inst) -> String {
+        match *op {
+            Op::Primitive(Primitive::Select) => {
+                let [then, otherwise] = [1, 2].map(|index| self.value(args[index], *ty));
+                format!("select({otherwise}, {then}, {})", self.value(args[0], Type::Bool))
+            }
+            Op::Primitive(op) => self.filled(primitive(op, *ty), args, *ty),
+            Op::Compound(op) => self.filled(compound(op), args, *ty),
+            Op::Derivative(Axis::X) => self.filled((View::Float, View::Float, "dpdxFine(A)"), args, *ty),
+            Op::Derivative(Axis::Y) => self.filled((View::Float, View::Float, "dpdyFine(A)"), args, *ty),
+            Op::Load(variable) => {
+                let element = format!("{variable:?}[{}]", self.index(args[0], self.program.length(variable) as usize));
+                convert(&element, self.program.element_type(variable), *ty)
+            }
+            Op::Pick => self.pick(args[0], &args[1..], *ty),
+            Op::Sample(sampler, sampling) => self.sample(sampler as usize, sampling, args),
+            Op::TextureSize(sampler, axis) => format!("u32(given.sheets[{sampler}].size[{}])", axis as usize),
+            Op::Part(channel) => format!("{:?}[{channel}]", args[0]),
+            op => unreachable!("the upper IR defines no {op:?}"),
+        }
+    }
+
+    fn filled(&self, (takes, gives, form): Form, args: &[Value], ty: Type) -> String {
+        let operand = |value| match takes {
+            View::Float => self.value(value, Type::Float),
+            View::Signed => self.signed(value),
+            View::Unsigned => self.value(value, Type::Int),
+            View::Bool => self.value(value, Type::Bool),
+        };
+        let part = |letter: char| "ABC".find(letter).map_or_else(|| letter.to_string(), |index| operand(args[index]));
+        let text = String::from_iter(form.chars().map(part));
+        match gives {
+            View::Float => convert(&text, Type::Float, ty),
+            View::Signed => convert(&format!("bitcast<u32>({text})"), Type::Int, ty),
+            View::Unsigned => convert(&text, Type::Int, ty),
+            View::Bool => convert(&text, Type::Bool, ty),
+        }
+    }
+
+    fn pick(&self, index: Value, choices: &[Value], ty: Type) -> String {
+        let texts = choices.iter().map(|&choice| self.value(choice, ty));
+        if choices.len() > FEW_CHOICES {
+            let (name, length) = (type_name(ty), choices.len());
+            return format!(
+                "array<{name}, {length}>({})[{}]",
+                Vec::from_iter(texts).join(", "),
+                self.index(index, length)
+            );
+        }
+        let later = |before, (text, place)| format!("select({before}, {text}, {} >= {place})", self.signed(index));
+        texts.zip(0..).skip(1).fold(self.value(choices[0], ty), later)
+    }
+}
