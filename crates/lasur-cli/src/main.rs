@@ -2,6 +2,8 @@
 
 mod arguments;
 mod describe;
+#[cfg(all(feature = "gpu", target_os = "linux"))]
+mod drivers;
 mod join;
 mod play;
 mod render;
@@ -61,7 +63,12 @@ impl From<lasur::Error> for Failure {
 
 fn main() -> ExitCode {
     let matches = Command::command().get_matches();
-    let outcome = match Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()) {
+    let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    #[cfg(all(feature = "gpu", target_os = "linux"))]
+    if command.loads_drivers() {
+        drivers::quieten();
+    }
+    let outcome = match command {
         Command::Render(arguments) => render::run(*arguments),
         Command::Join(arguments) => join::run(*arguments),
         Command::Play(arguments) => play::run(&arguments, matches.subcommand().map_or(&matches, |(_, own)| own)),

@@ -55,8 +55,7 @@ impl Common {
         let Self { backend, isa, threads, verbose, .. } = *self;
         let renderer = Renderer::new(&RendererOptions { backend, isa, threads })?;
         if verbose {
-            let backend = renderer.isa().map_or("portable".into(), |isa| format!("jit ({isa})"));
-            tell(format!("back end: {backend}, threads: {}", renderer.threads()));
+            tell(format!("back end: {}, threads: {}", renderer.device(), renderer.threads()));
         }
         Ok(renderer)
     }

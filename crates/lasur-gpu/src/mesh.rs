@@ -152,7 +152,10 @@ impl Recorder<'_> {
         let modes = if is_grid {
             vec![(Mode::Mesh(CompareFunction::Less, None), 0.0)]
         } else {
-            vec![(Mode::Mesh(test, Some(Face::Front)), Topology::FAR_SIDE_BIAS), (Mode::Mesh(test, Some(Face::Back)), 0.0)]
+            vec![
+                (Mode::Mesh(test, Some(Face::Front)), Topology::FAR_SIDE_BIAS),
+                (Mode::Mesh(test, Some(Face::Back)), 0.0),
+            ]
         };
         let draw = |(mode, bias): (_, f32)| {
             let (mut bindings, program) = self.bind(&mesh.fragment, textures);
@@ -166,4 +169,3 @@ impl Recorder<'_> {
         modes.into_iter().map(draw).collect()
     }
 }
-

@@ -3,13 +3,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use lasur_cpu::Layers;
 use lasur_css::Fraction;
 use lasur_graph::{Depth, Image, Size};
 
 use crate::drawing::Viewport;
 use crate::feed::Playing;
 use crate::prepare::{natural_size, prepare_within};
+use crate::painter::Painter;
 use crate::reel::{Player, Projection};
 use crate::render::Paper;
 use crate::run::Run;
@@ -106,7 +106,7 @@ impl Preview {
 pub struct Playback {
     players: Vec<Player>,
     fps: Fraction,
-    layers: Option<Layers>,
+    painter: Option<Painter>,
     history: Option<History>,
 }
 
@@ -142,7 +142,7 @@ impl Playback {
         let index = index.clamp(render.frames().start, render.frames().end - 1);
         let position = self.position(preview).filter(|&last| last <= index || !preview.has_feedback());
         // After a failure they are half written, and stay taken.
-        let (layers, _) = (self.layers.take().filter(|_| position.is_some()), self.history.take());
+        let (painter, _) = (self.painter.take().filter(|_| position.is_some()), self.history.take());
         if std::mem::replace(&mut self.fps, render.schedule.fps) != self.fps {
             self.players.clear();
         }
@@ -150,21 +150,18 @@ impl Playback {
         let projection = Projection { cancel: Default::default(), ..render.projection() };
         render.renderer.pool.install(|| {
             let playing = Playing::resume(&render.feeds, render.stills.clone(), &projection, &mut self.players)?;
-            let (mut run, mut image) =
-                (Run::of(render, playing, index..index + 1), Image::new(render.size, Depth::Eight));
-            run.layers = Some(layers.unwrap_or_default());
+            let painter = painter.map_or_else(|| Painter::new(&render.renderer, false), Ok)?;
+            let mut run = Run::of(render, playing, painter, index..index + 1);
+            let mut image = Image::new(render.size, Depth::Eight);
             if let Some(last) = position.filter(|_| preview.has_feedback()) {
                 run.next = index.min(last + 1).into();
             }
-            let painted = run.compose(Paper::Clear).and_then(|frame| match frame {
-                Some(frame) => run.paint_image(frame, &mut image),
-                None => Err(Error::usage("the pipe has ended before this frame")),
-            });
+            let painted = run.next_image(Paper::Clear, &mut image);
             self.players = run.playing.into_players();
-            painted?;
+            painted?.ok_or_else(|| Error::usage("the pipe has ended before this frame"))?;
             let (shaders, start) = (outline.feedback.clone(), render.schedule.feedback_start);
             self.history = Some(History { shaders, size: render.source_size(), start, frame: index });
-            self.layers = run.layers;
+            self.painter = Some(run.painter);
             Ok(image)
         })
     }

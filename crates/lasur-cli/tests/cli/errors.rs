@@ -63,9 +63,8 @@ fn a_failed_job_names_its_cause() {
 error: `photo.jpg`: this is not an image of a known kind; PNG, JPEG, WebP, GIF, TIFF and BMP are read
  |
  = help: if it is a shader, name it `.frag` or `.glsl`, or pass `--shader`";
-    let no_gpu = "error: rendering on a GPU is not supported\n |\n = help: the default back end, `cpu`, runs anywhere";
+
     assert_says(&place, "render photo.jpg -o a.png", 1, not_an_image);
-    assert_says(&place, "render red.png --backend gpu -o a.png", 1, no_gpu);
     assert_says(&place, "render - -o a.png", 1, "error: `<stdin>`: the file is empty");
     assert_says(&place, "render red.png -o sub/a.png", 1, "error: cannot write `sub/a.png`: there is no folder `sub`");
     #[cfg(unix)]

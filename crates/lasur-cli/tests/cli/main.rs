@@ -5,6 +5,8 @@ mod describe;
 mod effects;
 mod errors;
 mod gallery;
+#[cfg(feature = "gpu")]
+mod gpu;
 #[cfg(feature = "html")]
 mod html;
 mod join;

@@ -59,7 +59,9 @@ pub(crate) fn fragment_entry_point(interpolants: &[Interpolant], is_grid: bool, 
     let (declarations, carried) = varyings(interpolants, limits);
     let read = |word: &usize, from_table: String| carried.get(word).cloned().unwrap_or(from_table);
     let words = interpolants.iter().map(|interpolant| match interpolant {
-        Interpolant::OverW(word) => format!("bitcast<u32>({} * at.position.w)", read(word, format!("weighed(at, {word}u)"))),
+        Interpolant::OverW(word) => {
+            format!("bitcast<u32>({} * at.position.w)", read(word, format!("weighed(at, {word}u)")))
+        }
         Interpolant::Flat(word) => read(word, format!("vertices[at.starts.z + {word}u]")),
         Interpolant::X => "bitcast<u32>(f32(pixel_at(at.position).x) + 0.5)".into(),
         Interpolant::Y => "bitcast<u32>(f32(pixel_at(at.position).y) + 0.5)".into(),

@@ -79,7 +79,8 @@ fn more_varyings_than_the_device_has_room_for_are_interpolated() {
     let vertex = "varying vec4 many[50]; flat out int last;
         void main() { for (int i = 0; i < 50; i++) many[i] = vec4(a_texCoord, i, 1); last = 51;
                       gl_Position = u_projectionMatrix * a_position; }";
-    let vertex = format!("attribute vec4 a_position; attribute vec2 a_texCoord; uniform mat4 u_projectionMatrix; {vertex}");
+    let vertex =
+        format!("attribute vec4 a_position; attribute vec2 a_texCoord; uniform mat4 u_projectionMatrix; {vertex}");
     let fragment = "varying vec4 many[50]; flat in int last;
         void main() { vec4 sum = vec4(0); for (int i = 0; i < 50; i++) sum += many[i];
                       gl_FragColor = vec4(sum.xy / sum.w, (sum.z / 49. + float(last)) / 255., 1); }";

@@ -20,7 +20,7 @@ fn busy() -> Job {
 
 #[test]
 fn any_number_of_threads_gives_the_same_bytes() {
-    let expected = render(busy());
+    let expected = cpu_frames(busy()).remove(0);
     for threads in [1, 3, 17] {
         let renderer = ok(Renderer::new(&RendererOptions { threads: Some(threads), ..Default::default() }));
         assert_eq!(renderer.threads(), threads);
