@@ -1,7 +1,6 @@
 //! A picture that a Rust closure gives, point by point.
 
 use std::fmt;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -87,10 +86,8 @@ impl Formula {
     fn paint_row(&self, pixels: &mut [u32], y: usize, size: Size, time: f32) -> Result<(), Error> {
         let size = Vec2::from(size.sides().map(|side| side as f32));
         let row = Row { pixels, y: y as f32, size, time, samples: self.samples };
-        catch_unwind(AssertUnwindSafe(|| (self.paint)(row))).map_err(|payload| {
-            let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
-            Error::new(ErrorKind::Input, format!("the closure panicked: {}", text.unwrap_or("it gave no cause")))
-        })
+        lasur_diagnostic::catch_panic(|| (self.paint)(row))
+            .map_err(|cause| Error::new(ErrorKind::Input, format!("the closure panicked: {cause}")))
     }
 
     /// Whether it shows transparency at time 0.

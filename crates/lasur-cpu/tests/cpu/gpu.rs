@@ -39,7 +39,9 @@ fn random_control_flow_gives_the_same_integers() {
         let [x, y] = [Rate::COLUMN, Rate::ROW].map(|rate| b.input(Type::Float, rate));
         let [width, height] = [(); 2].map(|()| b.input(Type::Float, Rate::FRAME));
         let noise = b.imul(b.iadd(b.imul(b.to_int(y), 977), b.to_int(x)), 0x9e37_79b9_u32);
-        let inputs = vec![x, y, width, b.to_int(height), b.ushr(noise, b.to_int(x))];
+        // Its products are exact, whether or not a device fuses them with sums.
+        let power_of_two = b.to_float(b.shl(1, b.to_int(x)));
+        let inputs = vec![power_of_two, y, width, b.to_int(height), b.ushr(noise, b.to_int(x))];
         let outputs = b.inline(&program(seed, Features::default()), inputs, &[], false).unwrap();
         let hash = outputs.into_iter().fold(b.value(0), |hash, word| b.imul(b.xor(hash, word), 0x0100_0193));
         let channel = |shift: u32| b.div(b.op(Compound::FromUint, &[b.and(b.ushr(hash, shift), 255)]), 255.0);
