@@ -3,7 +3,6 @@
 use std::fmt::Write;
 
 use lasur_ir::{Filter, Interpolation, Sampler, Texel, Wrap};
-use wgpu::util::DeviceExt;
 use wgpu::{BindingType, BufferBindingType, BufferUsages, ShaderStages, TextureFormat, TextureViewDimension};
 
 use crate::Gpu;
@@ -32,8 +31,8 @@ pub(crate) enum Slot {
         name: &'static str,
         is_written: bool,
     },
-    /// `stopped`, which a loop that spends its budget sets.
-    Stopped,
+    /// One word of this name, which all invocations share.
+    Atomic(&'static str),
 }
 
 enum Resource {
@@ -66,7 +65,7 @@ pub(crate) fn declare(slots: &[Slot]) -> String {
             Slot::Table { name, is_written } => {
                 format!("<storage, {}> {name}: array<u32>", if is_written { "read_write" } else { "read" })
             }
-            Slot::Stopped => "<storage, read_write> stopped: atomic<u32>".into(),
+            Slot::Atomic(name) => format!("<storage, read_write> {name}: atomic<u32>"),
         };
         _ = writeln!(text, "@group(0) @binding({binding}) var{declaration};");
     }
@@ -100,7 +99,7 @@ pub(crate) fn lay_out(gpu: &Gpu, slots: &[Slot], is_draw: bool) -> wgpu::BindGro
                 view_dimension: TextureViewDimension::D2Array,
             },
             Slot::Table { is_written, .. } => buffer(BufferBindingType::Storage { read_only: !is_written }),
-            Slot::Stopped => buffer(BufferBindingType::Storage { read_only: false }),
+            Slot::Atomic(_) => buffer(BufferBindingType::Storage { read_only: false }),
         },
         count: None,
     };
@@ -184,8 +183,7 @@ impl Bindings {
         words.extend_from_slice(bytemuck::cast_slice(&self.words));
         words.resize(8 * (1 + sheets) + 4 * fours, 0);
         let usage = if is_uniform { BufferUsages::UNIFORM } else { BufferUsages::STORAGE };
-        let contents = bytemuck::cast_slice(&words);
-        let given = gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage });
+        let given = gpu.filled_buffer(bytemuck::cast_slice(&words), usage);
         let others = self.bound.iter().map(|(_, resource)| match resource {
             Resource::View(view) => wgpu::BindingResource::TextureView(view),
             Resource::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),

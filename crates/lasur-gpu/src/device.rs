@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use wgpu::ErrorFilter;
+use wgpu::{BufferUsages, ErrorFilter};
 
 use crate::adapter::{NEEDED, choose};
 use crate::pipelines::Pipelines;
@@ -63,6 +63,17 @@ impl Gpu {
     /// How many pipelines it holds. Changing a value or a size adds none.
     pub fn compiled(&self) -> usize {
         self.pipelines.count()
+    }
+
+    /// A buffer of so many zero bytes.
+    pub(crate) fn buffer(&self, size: u64, usage: BufferUsages) -> wgpu::Buffer {
+        self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
+    }
+
+    pub(crate) fn filled_buffer(&self, words: &[u32], usage: BufferUsages) -> wgpu::Buffer {
+        let buffer = self.buffer(size_of_val(words) as u64, usage | BufferUsages::COPY_DST);
+        self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(words));
+        buffer
     }
 
     /// Fails if the device is lost. That explains any other error, so it comes first.

@@ -3,7 +3,6 @@
 //! The vertex program fills a table, so that a loop in it can report that it does not end. Triangles are drawn from that.
 
 use lasur_graph::{Interpolant, MeshCalls, Rect, Topology};
-use wgpu::util::DeviceExt;
 use wgpu::{Buffer, BufferUsages, CompareFunction, Face};
 
 use crate::bindings::{Bindings, Slot};
@@ -28,6 +27,8 @@ struct Table {
     attributes: Option<Buffer>,
     /// What the vertex program gives.
     vertices: Buffer,
+    /// The bits of the greatest magnitude of a depth among those.
+    deepest: Buffer,
 }
 
 /// The buffers of each topology and length of vertex. They stay until a frame does without them.
@@ -63,19 +64,12 @@ impl Table {
         if largest > gpu.limits.max_storage_buffer_binding_size.min(gpu.limits.max_buffer_size) {
             return Err(Error::TooLarge(format!("a mesh that takes {} MB", largest >> 20)));
         }
-        let filled = |words: &[u32]| {
-            let contents = bytemuck::cast_slice(words);
-            gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
-        };
+        let filled = |words: &[u32]| gpu.filled_buffer(words, usage);
         Ok(Self {
             corners: filled(&Vec::from_iter((0..topology.triangles()).flat_map(|triangle| topology.corners(triangle)))),
             attributes: attributes.map(filled),
-            vertices: gpu.device.create_buffer(&wgpu::BufferDescriptor {
-                label: None,
-                size,
-                usage,
-                mapped_at_creation: false,
-            }),
+            vertices: gpu.buffer(size, usage),
+            deepest: gpu.buffer(4, usage | BufferUsages::COPY_DST),
         })
     }
 }
@@ -143,6 +137,8 @@ impl Recorder<'_> {
 
         let (mut bindings, program) = self.bind(&mesh.vertex, textures);
         bindings.buffer(Slot::Table { name: "vertices", is_written: true }, &table.vertices);
+        bindings.buffer(Slot::Atomic("deepest"), &table.deepest);
+        self.commands.clear_buffer(&table.deepest, 0, None);
         table.attributes.iter().for_each(|attributes| bindings.buffer(read("attributes"), attributes));
         let text = || Ok(program()? + &vertex_entry_point(words, table.attributes.is_some()));
         let pipeline = gpu.pipeline(Code::Recipe(mesh.vertex.recipe.clone()), Mode::Compute, &bindings, text)?;
@@ -162,7 +158,8 @@ impl Recorder<'_> {
             bindings.numbers = [width.cast_signed(), height.cast_signed(), words as i32, bias.to_bits().cast_signed()];
             bindings.buffer(read("vertices"), &table.vertices);
             bindings.buffer(read("corners"), &table.corners);
-            let text = || Ok(program()? + &fragment_entry_point(&mesh.interpolants, is_grid, &gpu.limits));
+            bindings.buffer(read("deepest"), &table.deepest);
+            let text = || Ok(program()? + &fragment_entry_point(&mesh.interpolants, &gpu.limits));
             let pipeline = gpu.pipeline(Code::Recipe(mesh.fragment.recipe.clone()), mode, &bindings, text)?;
             Ok(Draw { pipeline, bindings, region: mesh.extent, triangles: mesh.topology.triangles() })
         };

@@ -21,7 +21,7 @@ impl Recorder<'_> {
     ) -> (Bindings, impl Fn() -> Result<String, Error> + use<'c>) {
         let mut bindings = Bindings::default();
         bindings.words.clone_from(&call.uniforms);
-        bindings.buffer(Slot::Stopped, &self.stores.stopped);
+        bindings.buffer(Slot::Atomic("stopped"), &self.stores.stopped);
         let readers = call.recipe.samplers().iter().zip(&call.textures).map(|(&sampler, &pass)| {
             let view = textures[pass].as_ref().expect("a layer is made before it is read").view();
             Reader { sampler, is_native: bindings.sampled(self.gpu, view, sampler) }

@@ -14,18 +14,13 @@ pub(crate) struct Stores {
     pub pool: Pool,
     pub uploads: Uploads,
     pub tables: Tables,
+    /// What a loop sets when it spends its budget.
     pub stopped: wgpu::Buffer,
 }
 
 impl Stores {
     pub fn new(gpu: &Gpu) -> Self {
-        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
-        let stopped = gpu.device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size: 4,
-            usage,
-            mapped_at_creation: false,
-        });
+        let stopped = gpu.buffer(4, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC);
         Self { pool: Pool::default(), uploads: Uploads::default(), tables: Tables::default(), stopped }
     }
 

@@ -106,12 +106,7 @@ impl Staging {
         let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
         match self.0.iter().position(|buffer| buffer.size() == size) {
             Some(index) => self.0.swap_remove(index),
-            None => gpu.device.create_buffer(&wgpu::BufferDescriptor {
-                label: None,
-                size,
-                usage,
-                mapped_at_creation: false,
-            }),
+            None => gpu.buffer(size, usage),
         }
     }
 

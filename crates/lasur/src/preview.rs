@@ -8,8 +8,8 @@ use lasur_graph::{Depth, Image, Size};
 
 use crate::drawing::Viewport;
 use crate::feed::Playing;
-use crate::prepare::{natural_size, prepare_within};
 use crate::painter::Painter;
+use crate::prepare::{natural_size, prepare_within};
 use crate::reel::{Player, Projection};
 use crate::render::Paper;
 use crate::run::Run;

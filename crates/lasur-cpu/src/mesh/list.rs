@@ -9,7 +9,7 @@ use fearless_simd::{f32x16, mask32x16, prelude::*};
 use lasur_ir::OverBudget;
 
 use super::geometry::Triangle;
-use super::spans::{FOUR_SAMPLES, Spans};
+use super::spans::Spans;
 use super::tile::{CHUNK, Floats, Painter, Placed, TILE_PLANE, TILE_STRIDE, Tile, load, store};
 use super::{TILE_HEIGHT, TILE_WIDTH};
 
@@ -140,8 +140,8 @@ impl Painter<'_> {
         }
         let (corners, depths) = self.raster.geometry.depths(triangle);
         let (depth, lanes) = (placed.gradient(corners), f32x16::from_fn(simd, |lane| lane as f32));
-        // At an object's outline its two sides meet, and only the samples' own depths tell which is in front.
-        let deeper = if self.raster.geometry.is_object { FOUR_SAMPLES.map(|at| depth.towards(at)) } else { [0.0; 4] };
+        // Where a mesh folds over its two sides meet, and only the samples' own depths tell which is in front.
+        let deeper = std::array::from_fn(|sample| depth.towards(samples[sample % SAMPLES]));
         // Derivatives need whole quads.
         let odd = usize::from(self.raster.fragment.program.has_quads);
         for y in placed.rows.start & !odd..(placed.rows.end + odd) & !odd {

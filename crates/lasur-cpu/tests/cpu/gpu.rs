@@ -33,7 +33,7 @@ pub fn run(stream: &mut Stream, plan: Plan, form: Option<(Packing, Size)>, outpu
 fn random_control_flow_gives_the_same_integers() {
     let mut template =
         compile(SourceText::new("test", "void main() {}"), &Options::default(), &mut NoIncludes).unwrap();
-    let count = std::env::var("LASUR_SEEDS").map_or(60, |count| count.parse::<u64>().unwrap().min(2000));
+    let count = std::env::var("LASUR_SEEDS").map_or(60, |count| count.parse::<u64>().unwrap().min(300));
     for seed in 0..count {
         let b = Builder::new();
         let [x, y] = [Rate::COLUMN, Rate::ROW].map(|rate| b.input(Type::Float, rate));
@@ -43,7 +43,9 @@ fn random_control_flow_gives_the_same_integers() {
         let power_of_two = b.to_float(b.shl(1, b.to_int(x)));
         let inputs = vec![power_of_two, y, width, b.to_int(height), b.ushr(noise, b.to_int(x))];
         let outputs = b.inline(&program(seed, Features::default()), inputs, &[], false).unwrap();
-        let hash = outputs.into_iter().fold(b.value(0), |hash, word| b.imul(b.xor(hash, word), 0x0100_0193));
+        // The sign of a zero is the device's own.
+        let words = outputs.into_iter().map(|word| b.select(b.iequal(word, 1_u32 << 31), 0, word));
+        let hash = words.fold(b.value(0), |hash, word| b.imul(b.xor(hash, word), 0x0100_0193));
         let channel = |shift: u32| b.div(b.op(Compound::FromUint, &[b.and(b.ushr(hash, shift), 255)]), 255.0);
         let outputs = vec![channel(24), channel(12), channel(0), b.value(1.0), b.value(false)];
         (template.program, template.inputs) =

@@ -4,11 +4,6 @@
 // `given.size` is that of the mesh's box. A `Fragment` has its varyings, which `carry` fills, and also:
 // `position`; `weights`, those of the second corner and of the third; and `starts`, where each corner's words start.
 
-struct Shaded {
-    @location(0) colour: vec4f,
-    @builtin(frag_depth) depth: f32,
-}
-
 // A word of each corner.
 fn of_corners(starts: vec3u, word: u32) -> vec3f {
     return bitcast<vec3f>(vec3u(vertices[starts.x + word], vertices[starts.y + word], vertices[starts.z + word]));
@@ -29,7 +24,9 @@ fn place_corner(@builtin(vertex_index) index: u32) -> Fragment {
     // The target shows a part of the box. Its y runs up, and its depth starts at 0.
     let shift = vec2f(given.size - 2 * given.corner - given.numbers.xy);
     let place = (clip.xy * vec2f(given.size) + clip.w * shift) / vec2f(given.numbers.xy);
-    let depth = min(clip.z + bitcast<f32>(given.numbers.w) * clip.w, max(clip.z, clip.w));
+    // CSS's depths are all tiny, and would merge in a depth buffer, so they are spread over its range.
+    let spread = max(0.99 / bitcast<f32>(clamp(deepest[0], bitcast<u32>(1e-30f), bitcast<u32>(1f))), 1.0);
+    let depth = min(spread * (clip.z + bitcast<f32>(given.numbers.w) * clip.w), max(spread * clip.z, clip.w));
     var own = carry(starts[corner], starts.z);
     own.position = select(vec4f(0, 0, 0, 1), vec4f(place.x, -place.y, (depth + clip.w) / 2.0, clip.w), is_finite);
     own.weights = vec2f(vec2u(corner) == vec2u(1, 2));
@@ -41,18 +38,4 @@ fn place_corner(@builtin(vertex_index) index: u32) -> Fragment {
 fn weighed(at: Fragment, word: u32) -> f32 {
     let values = of_corners(at.starts, word);
     return values.x + dot(values.yz - values.x, at.weights);
-}
-
-// A partly covered pixel's centre may lie outside the triangle, where a sliver's depth runs wild.
-fn depth_at(at: Fragment) -> f32 {
-    let w = of_corners(at.starts, 3u);
-    let depths = select(vec3f(-1, 1, 1), of_corners(at.starts, 2u) / w, all(w > vec3f()));
-    let nearest = max(min(depths.x, min(depths.y, depths.z)), -1.0);
-    return min(max(weighed(at, 2u) / weighed(at, 3u), nearest), min(max(depths.x, max(depths.y, depths.z)), 1.0));
-}
-
-// A number from 0 to 1 that is in the order of a depth. CSS's depths are all tiny, and would merge if a half were added.
-fn ordered(depth: f32) -> f32 {
-    let magnitude = bitcast<u32>(abs(depth)) >> 2u;
-    return bitcast<f32>(select(0x20000000u + magnitude, 0x20000000u - magnitude, depth < 0.0));
 }

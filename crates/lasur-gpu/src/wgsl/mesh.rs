@@ -19,6 +19,9 @@ pub(crate) fn vertex_entry_point(words: usize, has_attributes: bool) -> String {
         let vertex = cell.y * given.size.x + cell.x;
         let words = run(vec2f(cell) + 0.5, array({attributes}));
         {stores}
+        let z_and_w = bitcast<vec2f>(vec2u(words[2], words[3]));
+        let depth = bitcast<u32>(select(1.0, abs(z_and_w.x) / z_and_w.y, z_and_w.y > 0.0));
+        if depth > atomicLoad(&deepest) {{ atomicMax(&deepest, depth); }}
         }}"
     )
 }
@@ -55,7 +58,7 @@ fn varyings(interpolants: &[Interpolant], limits: &wgpu::Limits) -> (String, Has
 }
 
 /// Varyings that the device has no room for are weighed from the table.
-pub(crate) fn fragment_entry_point(interpolants: &[Interpolant], is_grid: bool, limits: &wgpu::Limits) -> String {
+pub(crate) fn fragment_entry_point(interpolants: &[Interpolant], limits: &wgpu::Limits) -> String {
     let (declarations, carried) = varyings(interpolants, limits);
     let read = |word: &usize, from_table: String| carried.get(word).cloned().unwrap_or(from_table);
     let words = interpolants.iter().map(|interpolant| match interpolant {
@@ -66,19 +69,17 @@ pub(crate) fn fragment_entry_point(interpolants: &[Interpolant], is_grid: bool, 
         Interpolant::X => "bitcast<u32>(f32(pixel_at(at.position).x) + 0.5)".into(),
         Interpolant::Y => "bitcast<u32>(f32(pixel_at(at.position).y) + 0.5)".into(),
         Interpolant::FrontFacing => "u32(is_front)".into(),
-        Interpolant::Depth => "bitcast<u32>(depth_at(at))".into(),
+        Interpolant::Depth => "bitcast<u32>(weighed(at, 2u) / weighed(at, 3u))".into(),
         Interpolant::InverseW => "bitcast<u32>(at.position.w)".into(),
     });
-    let (result, value) =
-        if is_grid { ("Shaded", "Shaded(colour, ordered(depth_at(at)))") } else { ("@location(0) vec4f", "colour") };
     format!(
         "{declarations}
         {TRIANGLES}
-        @fragment fn main(at: Fragment, @builtin(front_facing) is_front: bool) -> {result} {{
+        @fragment fn main(at: Fragment, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {{
         let words = run(vec2f(), array({}));
         let colour = bitcast<vec4f>(vec4u(words[0], words[1], words[2], words[3]));
         if colour.a < 0.0 {{ discard; }}
-        return {value};
+        return colour;
         }}",
         Vec::from_iter(words).join(", ")
     )

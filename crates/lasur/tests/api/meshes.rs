@@ -184,3 +184,16 @@ fn a_blur_beside_a_mesh_that_stays_in_its_box_is_no_reason_to_grow() {
         assert_eq!(render(through(flat(RED), filter)).size().sides(), [16, 16], "{filter}");
     }
 }
+
+#[test]
+fn the_far_side_of_a_fold_does_not_show_on_its_outline() {
+    let vertex = "attribute vec2 a_position; uniform mat4 u_projectionMatrix;
+        void main() { float turn = 3.1 * a_position.x; vec2 place = vec2(.4 * cos(turn) + .13 * a_position.y, a_position.y);
+                      gl_Position = u_projectionMatrix * vec4(place, 100. * sin(turn), 1); }";
+    let fragment = "void main() { gl_FragColor = vec4(gl_FrontFacing, !gl_FrontFacing, 0, 1); }";
+    let filter = styled(&still("custom(url(a.vs) url(a.fs), 24 1)"), &[("a.vs", vertex), ("a.fs", fragment)]);
+    let image = render(Job { filter, bounds: Bounds::Box, ..Job::new(drawn(64, 64, |_, _| WHITE)) });
+    let specks = (0..64).flat_map(|y| row(&image, y)).filter(|pixel| pixel[0] > 0).count();
+    // A sample that lies on the crease itself finds both sides level.
+    assert!(specks <= 1 && image.pixel(50, 32) == GREEN, "{specks}");
+}
