@@ -3,12 +3,14 @@
 /** @import { Frame, Pair } from "./api.js" */
 /** @import { Shown } from "./frames.js" */
 
-import { byId, element, paint } from "./dom.js";
+import { byId, element, make, paint } from "./dom.js";
 
 /** @typedef {{ start: number[], end: number[] }} Extent In fractions of the source's box. */
 
 const [room, paper, split] = [element("room"), element("paper"), byId("split", HTMLInputElement)];
-const [after, before] = [byId("picture", HTMLCanvasElement), byId("original", HTMLCanvasElement)];
+const before = byId("original", HTMLCanvasElement);
+/** The one on show, and one of another size. To resize a large canvas would hold up the first draft after it. */
+let [after, spare] = [byId("picture", HTMLCanvasElement), make("canvas", { id: "picture" })];
 
 /** @type {Extent} All that has been painted since the last exact frame. */
 let extent = { start: [0, 0], end: [1, 1] };
@@ -53,7 +55,14 @@ export function show({ facts, image, isExact, before: original }) {
   };
   [extent, full] = [isExact || String(full) !== String(facts.full) ? own : grown, facts.full];
   fit();
+  if (after.width !== image.width && (isExact || after.dataset.exact === "true")) {
+    after.replaceWith(spare);
+    [after, spare] = [spare, after];
+  }
+  after.dataset.exact = String(isExact);
   paint(after, image);
+  // Otherwise it would be collected while the next frame arrives.
+  image.data.buffer.transfer(0);
   place(after, facts);
   if (original) {
     paint(before, original.image);
