@@ -7,7 +7,7 @@ use lasur_diagnostic::{Diagnostic, Location, SourceText};
 
 use crate::mistakes::Mistakes;
 use crate::tree::{self, Node, span};
-use crate::{Blend, Custom, Mesh, MeshChoice, Parameter, Shaders, Url, calc, compositing, texture, value};
+use crate::{Blend, Custom, Mesh, MeshChoice, Parameter, Shaders, Url, Value, calc, compositing, texture, value};
 
 /// What each `@filter` rule stands for, by its name.
 pub type FilterRules = BTreeMap<String, Custom>;
@@ -188,6 +188,19 @@ fn parameter(first: &Node, mut rest: &[Node]) -> Result<Parameter, Diagnostic> {
         [sign @ Node { token: Token::Colon | Token::Delim('='), .. }, ..] => {
             Err(sign.error("only a space goes between a name and its value").with_hint(PARAMETER_HINT))
         }
-        _ => Ok(Parameter { name, value: value::parse(first, rest)?, location }),
+        _ => {
+            Ok(Parameter { name, value: value::parse(first, rest).or_else(|mistake| label(rest, mistake))?, location })
+        }
+    }
+}
+
+fn label(nodes: &[Node], mistake: Diagnostic) -> Result<Value, Diagnostic> {
+    let word = |node: &Node| match &node.token {
+        Token::Ident(text) | Token::QuotedString(text) => Some(text.to_string()),
+        _ => None,
+    };
+    match nodes.iter().map(word).collect::<Option<Vec<_>>>() {
+        Some(words) => Ok(Value::Label { text: words.join(" "), mistake: mistake.into() }),
+        None => Err(mistake),
     }
 }

@@ -231,6 +231,13 @@ pub enum Value {
     Transform(TransformList),
     /// A sampler's image, how it is read, or both.
     Texture(Texture),
+    /// Words or a string in `custom()` that are none of these, but may be a label in a shader's menu.
+    Label {
+        /// With one space between words.
+        text: String,
+        /// What is wrong if they are not.
+        mistake: Box<lasur_diagnostic::Diagnostic>,
+    },
 }
 
 /// A sampler's value. What is `None` was not chosen, and stays as it is.

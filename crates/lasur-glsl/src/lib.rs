@@ -98,6 +98,11 @@ pub trait Includes {
         Vec::new()
     }
 
+    /// The straight sRGB and alpha of a colour that a uniform's comment gives as CSS does.
+    fn colour(&self, _text: &str) -> Option<[f32; 4]> {
+        None
+    }
+
     /// What `#include <lasur/NAME>` may ask for.
     fn libraries(&self) -> Vec<Library> {
         Vec::new()
@@ -193,11 +198,12 @@ fn run_stages(
     let writes_blend_colour = mix && survey.uses("css_BlendColor");
     let is_on_mesh = stage == Stage::Vertex || options.vertex.is_some();
     let role = if mix || (is_on_mesh && options.role == Role::Source) { Role::Filter } else { options.role };
+    let follows_three = options.vertex.is_some_and(|vertex| vertex.dialect == Dialect::Three && !vertex.is_stock);
     let dialect = known.unwrap_or_else(|| match stage {
         Stage::Vertex => survey.vertex_dialect(),
         Stage::Fragment if mix => Dialect::Plain,
         Stage::Fragment if is_bare => Dialect::Twigl,
-        Stage::Fragment => survey.dialect(role),
+        Stage::Fragment => survey.dialect(role).unwrap_or(if follows_three { Dialect::Three } else { Dialect::Plain }),
     });
     let needed = host::library_for(dialect, role, &survey, setup, &text.included);
     let has_upright_noise = ["239", "239.", "239.0"].iter().any(|number| survey.mentions(number));
@@ -206,8 +212,8 @@ fn run_stages(
     let vertex = options.vertex.filter(|_| stage == Stage::Fragment);
     let detached = options.detached || setup.mesh.as_ref().is_some_and(|mesh| mesh.text().contains("detached"));
     let options = Options { dialect: Some(dialect), stage: Some(stage), role, mix, vertex, detached, ..*options };
-    let (module, entry) = check::check(context, &ast, &library, &items, options, setup, &source.name)?;
-    remarks::note(context, &ast.comments, setup);
+    let (mut module, entry) = check::check(context, &ast, &library, &items, options, setup, &source.name)?;
+    remarks::note(context, &ast.comments, &mut module.uniforms, dialect, setup, includes);
     drop((ast, items));
     let lowered = lower::lower(context, &module, &entry)?;
     Ok(Shader { writes_blend_colour, has_upright_noise, ..Shader::new(lowered, module, dialect, &options) })

@@ -125,6 +125,21 @@ impl Draw {
         shading.shader.inputs.iter().filter_map(|&input| self.word(shading, input))
     }
 
+    /// Whether each pixel follows from the colour that a picture has there, wherever that is.
+    pub(crate) fn recolours(&self, picture: Node, size: Size) -> bool {
+        let Shading { shader, textures, .. } = &self.fragment;
+        let is_own = |reads: &Reads| matches!(reads, Reads::OwnPosition(_));
+        let fits = |(sampler, reads): (usize, &Reads)| {
+            let is_picture = textures.get(sampler).copied().flatten().is_some_and(|texture| texture.node == picture);
+            match reads {
+                Reads::Nowhere => true,
+                Reads::OwnPosition(_) => is_picture && self.reads_own_position(sampler, size),
+                Reads::Anywhere => !is_picture,
+            }
+        };
+        shader.is_placeless && shader.reads.iter().any(is_own) && shader.reads.iter().enumerate().all(fits)
+    }
+
     /// Whether a sampler of the fragment shader needs nothing of its picture but the pixel that is being drawn.
     pub(crate) fn reads_own_position(&self, sampler: usize, picture_size: Size) -> bool {
         let shader = &self.fragment.shader;

@@ -31,7 +31,8 @@ pub(crate) enum Operation {
     /// Keeps what is inside a region (`true`), or what is outside it.
     Clip(Node, Rect, bool),
     Window(Node, Window, Edges),
-    Draw(Box<Draw>),
+    /// With the picture that it recolours outside its box too, if any.
+    Draw(Box<Draw>, Option<Node>),
     /// Its input, written to memory.
     Stored(Node),
     /// Premultiplied 8-bit pictures that are in memory, each moved and put over those before it.
@@ -78,7 +79,7 @@ impl Graph {
             Operation::Pixelwise { inputs, .. } => {
                 inputs.is_empty() || inputs.iter().any(|&input| self.entry(input).spreads)
             }
-            Operation::Draw(draw) => draw.is_on_grid(),
+            Operation::Draw(draw, recoloured) => draw.is_on_grid() || recoloured.is_some(),
             Operation::Offset(..) | Operation::Clip(..) | Operation::Window(..) | Operation::Stack(_) => true,
         };
         self.entries.push(Entry { operation, size, depth, data: None, extent, spreads });
@@ -239,7 +240,7 @@ impl Graph {
     /// Only samplers may read it, and they get the numbers as they are.
     pub fn buffer(&mut self, draw: Draw, texel: Texel) -> Node {
         let size = draw.size;
-        let drawn = self.push_data(Operation::Draw(Box::new(draw)), size, texel);
+        let drawn = self.push_data(Operation::Draw(Box::new(draw), None), size, texel);
         self.push_data(Operation::Stored(drawn), size, texel)
     }
 
@@ -282,14 +283,22 @@ impl Graph {
         let (size, depth) = (draw.size, draw.input.map_or(Depth::Eight, |input| self.depth(input)));
         let around =
             draw.input.filter(|&input| self.entry(input).spreads).map(|input| self.clip(input, Rect::of(size), false));
-        let drawn = self.push(Operation::Draw(Box::new(draw)), size, depth);
+        let drawn = self.push(Operation::Draw(Box::new(draw), None), size, depth);
         around.map_or(drawn, |around| self.composite(drawn, around, Blend::OVER))
+    }
+
+    /// The same, but a function of each pixel's colour alone acts on all that its input has painted.
+    pub fn filter(&mut self, draw: Draw) -> Node {
+        match draw.input.filter(|&input| self.entry(input).spreads && draw.recolours(input, self.size(input))) {
+            Some(input) => self.derive(input, Operation::Draw(Box::new(draw), Some(input))),
+            None => self.draw(draw),
+        }
     }
 
     /// A shader that filters no one picture, and whose result has this depth.
     pub fn draw_at_depth(&mut self, draw: Draw, depth: Depth) -> Node {
         let size = draw.size;
-        self.push(Operation::Draw(Box::new(draw)), size, depth)
+        self.push(Operation::Draw(Box::new(draw), None), size, depth)
     }
 
     /// How many nodes there are.
@@ -324,7 +333,7 @@ impl Graph {
         for (index, Entry { operation, size, data, .. }) in self.entries[..=node.0].iter().enumerate() {
             extents.push(match operation {
                 _ if data.is_some() => Rect::of(*size),
-                Operation::Draw(draw) if draw.is_on_grid() => mesh(Node(index))?,
+                Operation::Draw(draw, _) if draw.is_on_grid() => mesh(Node(index))?,
                 Operation::Pixelwise { function: Function::Flood { .. }, .. } => Rect::of(*size),
                 _ => operation.extent(*size, |input| extents[input.0]),
             });
@@ -339,7 +348,7 @@ impl Graph {
                 _ if self.entry(node).data.is_some() => return false,
                 Operation::Image { image, .. } => return image.is_opaque(),
                 Operation::Yuv(frame) => return !frame.format().alpha,
-                Operation::Draw(draw) => {
+                Operation::Draw(draw, _) => {
                     return draw.alpha == Alpha::Opaque && draw.mesh.is_none() && !draw.fragment.shader.mixes;
                 }
                 Operation::Window(input, _, Edges::Repeat) | Operation::Stored(input) => *input,
@@ -383,7 +392,7 @@ impl Operation {
             Self::Offset(input, by) => of(*input).moved(*by),
             Self::Window(input, Window::Least(_), Edges::Transparent) => of(*input),
             Self::Window(input, window, Edges::Transparent) => of(*input).grown(window.reach()),
-            Self::Draw(draw) => draw.extent(),
+            Self::Draw(draw, recoloured) => draw.extent().union(recoloured.map(of).unwrap_or_default()),
         }
     }
 }

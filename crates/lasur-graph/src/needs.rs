@@ -49,7 +49,7 @@ impl Graph {
                     layers.iter().for_each(|(layer, by)| need(*layer, needed.moved(by.map(|length| -length))))
                 }
                 Operation::Window(input, window, _) => need(*input, needed.grown(window.reach())),
-                Operation::Draw(draw) => {
+                Operation::Draw(draw, _) => {
                     self.fused(draw).for_each(|input| need(input, needed));
                     self.sampled(draw).for_each(|texture| need(texture.node, Rect::of(self.size(texture.node))));
                 }

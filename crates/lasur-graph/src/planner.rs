@@ -17,7 +17,7 @@ impl Graph {
     pub fn plan(&self, output: Node, region: Rect, packing: impl Into<Packing>) -> Result<Plan, PlanError> {
         // Quads start where a pass does, and must not move with the region that is asked for.
         let has_quads =
-            self.entries.iter().any(|entry| matches!(&entry.operation, Operation::Draw(draw) if draw.has_quads()));
+            self.entries.iter().any(|entry| matches!(&entry.operation, Operation::Draw(draw, _) if draw.has_quads()));
         // A video's frame has no room for more than the region, and its chroma starts with that too.
         let packing = packing.into();
         let computed = if has_quads && matches!(packing, Packing::Rgba(_)) { region.with_even_start() } else { region };
@@ -37,7 +37,7 @@ impl Graph {
     /// # Panics
     /// If the node has no mesh.
     pub fn plan_mesh(&self, node: Node) -> Result<(Vec<Pass>, MeshCalls), PlanError> {
-        let Operation::Draw(draw) = &self.entry(node).operation else { panic!("the node is no draw") };
+        let Operation::Draw(draw, _) = &self.entry(node).operation else { panic!("the node is no draw") };
         let planner = Planner::new(self, [(node, draw.extent())].into_iter())?;
         let calls = planner.mesh(draw, draw.mesh.as_ref().expect("the draw has a mesh"), None);
         Ok((planner.passes, calls))
@@ -100,7 +100,7 @@ impl<'a> Planner<'a> {
                 _ if planner.needs[node.0].is_empty() => {}
                 Operation::Window(..) => planner.window(node)?,
                 Operation::Stack(layers) => planner.stack(node, layers)?,
-                Operation::Draw(draw) => planner.sample(draw)?,
+                Operation::Draw(draw, _) => planner.sample(draw)?,
                 Operation::Stored(_) | Operation::Recalled(_) => {
                     planner.store(node, first_reads.get(&node).copied())?
                 }
@@ -120,7 +120,7 @@ impl<'a> Planner<'a> {
         let (graph, mut reads, mut recalls) = (self.graph, HashMap::new(), HashMap::new());
         for (index, entry) in graph.entries.iter().enumerate().filter(|&(index, _)| !self.needs[index].is_empty()) {
             match &entry.operation {
-                Operation::Draw(draw) => graph.sampled(draw).for_each(|texture| {
+                Operation::Draw(draw, _) => graph.sampled(draw).for_each(|texture| {
                     reads.entry(texture.node).or_insert_with(|| graph.sampled_storage(draw, texture));
                 }),
                 Operation::Recalled(slot) => _ = recalls.insert(*slot, Node(index)),
@@ -222,7 +222,7 @@ impl<'a> Planner<'a> {
             Operation::Pixelwise { inputs, .. } => inputs.iter().map(|&input| (input, moved)).collect(),
             Operation::Clip(input, ..) => vec![(*input, moved)],
             Operation::Offset(input, by) => vec![(*input, [0, 1].map(|axis| moved[axis].saturating_add(by[axis])))],
-            Operation::Draw(draw) => self.graph.fused(draw).map(|input| (input, moved)).collect(),
+            Operation::Draw(draw, _) => self.graph.fused(draw).map(|input| (input, moved)).collect(),
             Operation::Image { .. }
             | Operation::Yuv(_)
             | Operation::Window(..)
@@ -292,14 +292,15 @@ impl<'a> Planner<'a> {
                 let Storage { texel, form, .. } = self.graph.own_storage(node);
                 Stage::Load(texel, form)
             }
-            Operation::Draw(draw) => {
+            Operation::Draw(draw, recoloured) => {
                 if let Some(mesh) = &draw.mesh {
                     fused.sources.push(Source::Mesh(Box::new(self.mesh(draw, mesh, entry.data)), origin([0; 2])));
                     return Stage::Load(Texel::Float, Form::Premultiplied);
                 }
                 fused.bound.numbers(origin([0; 2]).map(|start| start as f32));
-                let clipped = !entry.extent.moved(moved).contains(region);
-                Stage::Draw { fragment: self.fragment(draw, entry.data, &mut fused.bound), inputs, clipped }
+                let recoloured = self.graph.fused(draw).position(|input| Some(input) == *recoloured);
+                let clipped = recoloured.is_some() || !entry.extent.moved(moved).contains(region);
+                Stage::Draw { fragment: self.fragment(draw, entry.data, &mut fused.bound), inputs, clipped, recoloured }
             }
         }
     }

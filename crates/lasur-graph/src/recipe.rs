@@ -92,6 +92,8 @@ pub(crate) enum Stage {
         fragment: Fragment,
         inputs: Vec<usize>,
         clipped: bool,
+        /// Which of its inputs it acts on outside its box too, where that is painted.
+        recoloured: Option<usize>,
     },
 }
 
@@ -182,8 +184,9 @@ impl Writer<'_> {
                 Stage::Load(texel, Form::Data) => Colour::Data(texel.load(b)),
                 Stage::LoadYuv { format, opaque } => format.load(b, *opaque),
                 Stage::Function(function, inputs) => self.function(*function, |index| colours[inputs[index]]),
-                Stage::Draw { fragment, inputs, clipped } => {
-                    self.draw(fragment, centre, &Vec::from_iter(inputs.iter().map(|&input| colours[input])), *clipped)?
+                Stage::Draw { fragment, inputs, clipped, recoloured } => {
+                    let inputs = Vec::from_iter(inputs.iter().map(|&input| colours[input]));
+                    self.draw(fragment, centre, &inputs, *clipped, recoloured.map(|input| inputs[input]))?
                 }
             });
         }
@@ -290,7 +293,14 @@ impl Writer<'_> {
         Ok((colour, outputs[4]))
     }
 
-    fn draw(&self, fragment: &Fragment, centre: [Value; 2], inputs: &[Colour], clipped: bool) -> Result<Colour, Limit> {
+    fn draw(
+        &self,
+        fragment: &Fragment,
+        centre: [Value; 2],
+        inputs: &[Colour],
+        clipped: bool,
+        recoloured: Option<Colour>,
+    ) -> Result<Colour, Limit> {
         let (b, origin, size) = (self.b, self.uniforms::<2>(), self.uniforms::<2>());
         let mut place: [Value; 2] = from_fn(|axis| b.sub(centre[axis], origin[axis]));
         let mut outside = b.value(false);
@@ -298,12 +308,22 @@ impl Writer<'_> {
             let within = b.clamp(place[axis], 0.5, b.sub(size[axis], 0.5));
             outside = b.or(outside, b.not(b.equal(within, place[axis])));
             // A shader may never end far outside its box, but its derivatives need the pixel next to it.
-            place[axis] = b.clamp(place[axis], -0.5, b.add(size[axis], 0.5));
+            place[axis] =
+                if recoloured.is_some() { within } else { b.clamp(place[axis], -0.5, b.add(size[axis], 0.5)) };
         }
-        let (colour, discarded) =
+        let (mut colour, discarded) =
             self.shade(fragment, (inputs, size), |input, _| place[usize::from(input == Input::Y)])?;
         // An opaque host shows black where nothing was drawn.
-        let keeps_alpha = fragment.alpha == Some(Alpha::Opaque) && !fragment.shaded.shader.mixes;
+        let Optimised { program, mixes, .. } = &**fragment.shaded.shader;
+        let keeps_alpha = fragment.alpha == Some(Alpha::Opaque) && !mixes;
+        if let Some(input) = recoloured {
+            let painted = input.premultiplied(b)[3];
+            // One whose alpha is fixed would give a soft shadow a hard edge.
+            if keeps_alpha || (!mixes && program.constant_of(program.outputs()[3]).is_some()) {
+                colour = css::apply(b, ColourKind::Opacity, b.select(outside, painted, 1.0), colour);
+            }
+            outside = b.and(outside, b.less_equal(painted, 0.0));
+        }
         Ok(colour.map(|channels| {
             let clear = |channel| b.select(b.or(discarded, outside), 0.0, channel);
             let [red, green, blue, alpha] = map_rgb(channels, clear);

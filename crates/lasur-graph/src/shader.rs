@@ -1,7 +1,9 @@
 //! A shader, ready to be fused.
 
+use std::collections::HashSet;
+
 use lasur_glsl::{Input, Shader};
-use lasur_ir::{Axis, Limit, Op, Primitive, Program, Sampling, Value, optimise};
+use lasur_ir::{Axis, Limit, Op, Primitive, Program, Sampling, Stmt, Value, optimise};
 
 use crate::Interpolant;
 
@@ -14,6 +16,8 @@ pub struct Optimised {
     pub(crate) mixes: bool,
     /// For each sampler, how its texels are read.
     pub(crate) reads: Vec<Reads>,
+    /// Whether it uses a pixel's position only to read textures there, and heeds no other pixel.
+    pub(crate) is_placeless: bool,
 }
 
 /// Where a shader reads a texture.
@@ -29,8 +33,14 @@ impl Optimised {
     /// Optimises a compiled shader.
     pub fn new(shader: &Shader) -> Result<Self, Limit> {
         let program = optimise(&shader.program)?;
-        let mut optimised =
-            Self { program, inputs: shader.inputs.clone(), y_up: shader.y_up, mixes: shader.mixes, reads: Vec::new() };
+        let mut optimised = Self {
+            program,
+            inputs: shader.inputs.clone(),
+            y_up: shader.y_up,
+            mixes: shader.mixes,
+            reads: Vec::new(),
+            is_placeless: false,
+        };
         let mut reads = vec![Reads::Nowhere; shader.samplers.len()];
         for (sampler, inst) in optimised.program.samples() {
             let reads = &mut reads[sampler as usize];
@@ -41,7 +51,38 @@ impl Optimised {
             };
         }
         optimised.reads = reads;
+        optimised.is_placeless = optimised.ignores_position();
         Ok(optimised)
+    }
+
+    fn ignores_position(&self) -> bool {
+        let program = &self.program;
+        let is_own = |sampler: u32| matches!(self.reads[sampler as usize], Reads::OwnPosition(_));
+        let own = program.samples().into_iter().filter(|&(sampler, _)| is_own(sampler));
+        let coordinates: HashSet<_> = own.flat_map(|(_, inst)| [inst.args[0], inst.args[1]]).collect();
+        let is_place = |value: &Value| {
+            coordinates.contains(value)
+                || self.input(*value).is_some_and(|input| matches!(self.inputs[input], Input::X | Input::Y))
+        };
+        let mut pending = Vec::from_iter(program.body());
+        while let Some(stmt) = pending.pop() {
+            let uses_place = match stmt {
+                Stmt::Define(value) => match program[*value].op {
+                    Op::Derivative(_) => true,
+                    Op::Sample(sampler, _) if is_own(sampler) => false,
+                    _ => !coordinates.contains(value) && program[*value].args.iter().any(is_place),
+                },
+                Stmt::Store { index, value, .. } => is_place(index) || is_place(value),
+                Stmt::Loop(repeat) => repeat.init.iter().chain(&repeat.next).any(is_place),
+                Stmt::Exit(exit) => exit.args.iter().any(is_place),
+                Stmt::Declare(_) | Stmt::If(..) | Stmt::Block(..) => false,
+            };
+            if uses_place {
+                return false;
+            }
+            pending.extend(stmt.body());
+        }
+        !program.outputs().iter().any(is_place)
     }
 
     /// On a mesh: the inputs that vertices must carry after their position, and what each pixel input is.

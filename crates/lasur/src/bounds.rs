@@ -4,11 +4,51 @@ use lasur_cpu::Layers;
 use lasur_css::Function;
 use lasur_diagnostic::Diagnostic;
 use lasur_graph::Rect;
+use lasur_page::Host;
 
+use crate::chain::Chain;
 use crate::feed::{Feed, Playing};
+use crate::hosting::Hosting;
 use crate::{Bounds, Error, Render};
 
+/// How far round a mesh's box paint is looked for. The nearest pixel does not count, since an edge may lie in it.
+const SURROUNDINGS: [i32; 2] = [1, 64];
+/// Paint with no more alpha than this, of 255, is not missed.
+const FAINT: u8 = 8;
+
 impl Render {
+    /// Warns if a mesh's input has paint outside its box, in the first frame or the last.
+    pub(crate) fn left_behind(&self) -> Option<Diagnostic> {
+        let shows_outside = self.region != Rect::of(self.chain.viewport.size);
+        let chains = self.layers.iter().map(|layer| (&layer.chain, true)).chain([(&self.chain, shows_outside)]);
+        let mut suspects = chains.filter(|(chain, shows_outside)| {
+            (*shows_outside && chain.steps.has_mesh()) || chain.page().is_some_and(|page| page.steps.has_mesh())
+        });
+        let last = Some(self.schedule.count).filter(|count| (2..u32::MAX).contains(count)).map(|count| count - 1);
+        suspects.find_map(|(chain, _)| [0].into_iter().chain(last).find_map(|index| self.left_behind_in(chain, index)))
+    }
+
+    /// An error is left for the frame itself to report.
+    fn left_behind_in(&self, chain: &Chain, index: u32) -> Option<Diagnostic> {
+        let mut sketch = self.sketch(index.into(), &mut Playing::blank(&self.feeds, self.stills.clone())).ok()?;
+        chain.draw(&mut sketch, false).ok()?;
+        let (.., location) = std::mem::take(&mut sketch.meshed).into_iter().find(|&(input, own, _)| {
+            let [near, far] = SURROUNDINGS.map(|margin| own.grown([margin; 2]));
+            let (region, outside) = (sketch.graph.extent(input).intersect(far), sketch.graph.clip(input, near, false));
+            let mut host = Hosting { steps: &chain.steps, sketch: &mut sketch };
+            !region.is_empty()
+                && !near.contains(region)
+                && host.render(outside, region).is_ok_and(|image| image.bytes().chunks(4).any(|pixel| pixel[3] > FAINT))
+        })?;
+        let warning =
+            Diagnostic::warning("a mesh covers only the element's box, so what is painted outside stays behind");
+        Some(
+            warning
+                .at(location)
+                .with_hint("for a shadow that follows the mesh, put `drop-shadow()` after the `custom()`"),
+        )
+    }
+
     /// Looks at every frame of the whole job, unless they cannot differ or one is named. It warns
     /// of a mesh that the region cuts off.
     pub(crate) fn survey(&self, bounds: Bounds, only_frame: Option<u32>) -> Result<(Rect, Option<Diagnostic>), Error> {

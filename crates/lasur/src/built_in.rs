@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{LazyLock, OnceLock};
 
-use lasur_diagnostic::closest;
+use lasur_diagnostic::{Diagnostic, closest};
 use lasur_glsl::{Options, Role, Stage};
 
 use crate::parameter::{description, settable};
@@ -58,6 +58,15 @@ pub(crate) fn usual_name(name: &str) -> String {
 pub(crate) fn find(name: &str, rules: &[String]) -> Result<Pair, Error> {
     let (name, compiled) = ALL.get_key_value(&*usual_name(name)).ok_or_else(|| unknown(name, rules))?;
     compiled.get_or_init(|| compile(name)).clone()
+}
+
+/// Tells one who has written an effect as a filter function how it is named.
+pub(crate) fn suggest(mistake: &mut Diagnostic) {
+    let written = mistake.location.as_ref().filter(|_| mistake.message.contains("a filter function"));
+    let name = written.and_then(|place| place.text().split('(').next()).map(usual_name);
+    if let Some(name) = name.filter(|name| ALL.contains_key(&name[..])) {
+        mistake.hint = Some(format!("write `custom({name})`, or with a parameter `custom({name}, amount .5)`"));
+    }
 }
 
 fn compile(name: &str) -> Result<Pair, Error> {

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use lasur_cpu::Cancel;
 use lasur_css::{Custom, Fraction, Function, Timeline};
-use lasur_diagnostic::Diagnostic;
+use lasur_diagnostic::{Diagnostic, Location};
 use lasur_glsl::{Frame, HostValue};
-use lasur_graph::{Edges, Graph, Node, Topology};
+use lasur_graph::{Edges, Graph, Node, Rect, Topology};
 
 use crate::drawing::{Drawing, Nodes, Uses, Viewport};
 use crate::effect::{Effect, Effects, Linked};
@@ -44,7 +44,7 @@ pub(crate) struct Chain {
     /// What wraps that round an object.
     wrapping: Option<Drawing>,
     pub timeline: Arc<Timeline>,
-    steps: Steps,
+    pub steps: Steps,
 }
 
 /// All that the functions of a filter, or of a page's elements, draw with.
@@ -66,6 +66,8 @@ pub(crate) struct Sketch {
     pub renderer: Renderer,
     pub cancel: Cancel,
     pub uses: Uses,
+    /// The input of each `custom()` on a mesh, with that mesh's box.
+    pub meshed: Vec<(Node, Rect, Location)>,
 }
 
 impl Chain {
@@ -153,6 +155,10 @@ impl Steps {
         Self { effects, stages }
     }
 
+    pub fn has_mesh(&self) -> bool {
+        self.stages.iter().any(Stages::has_mesh)
+    }
+
     /// Puts functions on a picture. `scale` is pixels to a CSS pixel, across and down.
     pub fn apply(
         &self,
@@ -197,8 +203,9 @@ impl Steps {
         content: Node,
         scale: f32,
     ) -> Result<Node, Error> {
-        let Stages { vertex, fragment, fades } = &self.stages[self.effects.nearest(custom)];
+        let stages @ Stages { vertex, fragment, fades } = &self.stages[self.effects.nearest(custom)];
         let viewport = Viewport { size: sketch.graph.size(content), scale };
+        sketch.meshed.extend(stages.has_mesh().then(|| (input, Rect::of(viewport.size), custom.location.clone())));
         let nodes = Nodes {
             images: &sketch.images,
             input: Some(input),
@@ -239,7 +246,13 @@ impl Start {
 }
 
 impl Stages {
+    fn has_mesh(&self) -> bool {
+        self.vertex.is_some() || self.fragment.has_vertex()
+    }
+
     fn new(effect: &mut Effect, viewport: Viewport, scene: &mut Scene) -> Self {
+        // A define or an object may have had them compiled again.
+        effect.share_defaults();
         let mesh = effect.mesh();
         let vertex = effect.vertex.as_mut().map(|vertex| Drawing::of_vertices(vertex, scene, viewport, mesh));
         let mut unchanged = Shader::unchanged();

@@ -71,6 +71,7 @@ impl Drawing {
         scene.warnings.extend_from_slice(shader.warnings());
         scene.errors.extend(shader.support.lack.clone());
         let vertex = shader.support.vertex.take().map(|mut vertex| {
+            vertex.share_with(shader);
             let grid = vertex.mesh.or(shader.mesh);
             Box::new(Self::of_vertices(&mut vertex, scene, viewport, grid))
         });
@@ -115,6 +116,11 @@ impl Drawing {
             Some(DefaultValue::Host(value)) if value.depends_on_time() => Some(value),
             _ => None,
         })
+    }
+
+    /// Whether its shader brings a vertex shader along.
+    pub fn has_vertex(&self) -> bool {
+        self.vertex.is_some()
     }
 
     /// Whether it reads the picture that is filtered.
@@ -163,7 +169,8 @@ impl Drawing {
         let Blend { mode, operator } = custom.mix.unwrap_or(Blend { mode, ..Blend::ATOP });
         let of_vertex = vertex.zip(mesh.as_ref()).and_then(|((drawing, _), mesh)| drawing.fade(&mesh.vertex));
         let fade = self.fade(&plain.fragment).or(of_vertex).zip(nodes.input);
-        let drawn = graph.draw(Draw { mesh, mix: (mode, operator), input: nodes.input, ..plain });
+        let draw = Draw { mesh, mix: (mode, operator), input: nodes.input, ..plain };
+        let drawn = if self.shader.pipeline.passes.len() == 1 { graph.filter(draw) } else { graph.draw(draw) };
         Ok(fade.map_or(drawn, |(amount, input)| graph.crossfade(input, drawn, amount)))
     }
 

@@ -33,6 +33,12 @@ impl Effect {
         self.vertex.iter_mut().chain(&mut self.fragment)
     }
 
+    pub fn share_defaults(&mut self) {
+        if let (Some(vertex), Some(fragment)) = (&mut self.vertex, &mut self.fragment) {
+            vertex.share_with(fragment);
+        }
+    }
+
     /// The mesh that its shaders ask for.
     fn usual_mesh(&self) -> MeshChoice {
         self.shaders().map(|shader| shader.mesh).find(|&mesh| mesh != MeshChoice::default()).unwrap_or_default()
@@ -102,7 +108,8 @@ impl Linked {
         // One that is no file of its own finds others as the text that names it does.
         let place = Some(&place).filter(|place| matches!(place, Place::Disk(_)) || place.folder() != Path::new(""));
         let input = input(&name, place, reader, files.access)?;
-        let filter = guarded(&name, || lasur_page::open_filter(input, &reference.id))?;
+        let filter = guarded(&name, || lasur_page::open_filter(input, &reference.id))
+            .map_err(|error| or_table(error, &reference.file))?;
         Ok(Self { reference: reference.clone(), name, filter })
     }
 }
@@ -173,6 +180,15 @@ impl Defaults for Effects {
     }
 }
 
+/// `error`, unless its cause is that a colour table has been taken for a shader or an SVG filter.
+fn or_table(error: Error, url: &Url) -> Error {
+    if !url.text.to_ascii_lowercase().ends_with(".cube") {
+        return error;
+    }
+    Error::new(ErrorKind::Compile, format!("`{}` is a colour table", url.text))
+        .with_hint(format!("write `custom(lut, table {})`", url.location.text()))
+}
+
 /// All that decides what a file compiles to.
 #[derive(Clone, PartialEq)]
 struct Request {
@@ -194,7 +210,8 @@ struct Loader<'a> {
 impl Loader<'_> {
     fn effect(&mut self, custom: &Custom) -> Option<Effect> {
         let effect = self.stages(custom).and_then(|[vertex, fragment]| {
-            let effect = Effect { custom: custom.clone(), vertex, fragment };
+            let mut effect = Effect { custom: custom.clone(), vertex, fragment };
+            effect.share_defaults();
             effect.check_mesh().map(|()| effect)
         });
         effect.map_err(|error| self.errors.push(error.or_at(&custom.location))).ok()
@@ -247,7 +264,7 @@ impl Loader<'_> {
             let reading = Options { role: Role::Filter, stage, detached, vertex, mix, ..Options::default() };
             let shader = Content::sniff(&name, reader)
                 .and_then(|content| Shader::read(&name, Some(&place), content, self.options, reading));
-            self.compiled.push((request, stage, shader.map_err(|error| error.or_at(&url.location))));
+            self.compiled.push((request, stage, shader.map_err(|error| or_table(error, url).or_at(&url.location))));
         }
         self.shader(index).map(|_| index)
     }

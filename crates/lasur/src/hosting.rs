@@ -106,7 +106,7 @@ pub(crate) fn length(job: &Job) -> Option<Fraction> {
 pub(crate) struct Hosted {
     name: String,
     pub staged: Arc<dyn Staged>,
-    steps: Steps,
+    pub steps: Steps,
 }
 
 impl Hosted {

@@ -120,6 +120,10 @@ impl lasur_glsl::Includes for Includes<'_> {
         self.access.supplied_in(folder).chain(if is_on_disk { names_in(folder) } else { Vec::new() }).collect()
     }
 
+    fn colour(&self, text: &str) -> Option<[f32; 4]> {
+        lasur_css::parse_colour(&SourceText::new("colour", text)).ok()
+    }
+
     fn libraries(&self) -> Vec<Library> {
         let files = lasur_effects::includes().map(|(name, text)| Library { name, text });
         files.chain([Library { name: "srgb", text: lasur_primitives::SPACES }]).collect()

@@ -112,10 +112,12 @@ pub(crate) fn prepare_within(
             monitor,
         };
         let bounds = if bounds == Bounds::Auto && is_video { Bounds::Box } else { bounds };
+        let is_first_look = region.is_none() && only_frame.is_none();
         let (region, warning) =
             region.map_or_else(|| render.survey(bounds, only_frame), |region| Ok((region, None)))?;
         render.region = region;
         render.warnings.extend(warning);
+        render.warnings.extend(is_first_look.then(|| render.left_behind()).flatten());
         render.size = render.region.size().map_err(|limit| {
             Error::from(limit).with_hint("the filter paints that much; `--bounds box` keeps only the input's box")
         })?;

@@ -219,8 +219,16 @@ impl Render {
     pub(crate) fn sketch(&self, index: i64, playing: &mut Playing<'_>) -> Result<Sketch, Error> {
         let (time, frame) = (self.schedule.time(index), self.schedule.frame(index, self.source_size()));
         let (renderer, cancel) = (self.renderer.clone(), self.cancel());
-        let mut sketch =
-            Sketch { graph: Graph::new(), images: Vec::new(), time, frame, renderer, cancel, uses: <_>::default() };
+        let mut sketch = Sketch {
+            graph: Graph::new(),
+            images: Vec::new(),
+            time,
+            frame,
+            renderer,
+            cancel,
+            uses: <_>::default(),
+            meshed: Vec::new(),
+        };
         playing.draw(&mut sketch, time + self.schedule.feed_lead)?;
         Ok(sketch)
     }

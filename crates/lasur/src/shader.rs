@@ -1,5 +1,6 @@
 //! A compiled shader, and the values that it has been given.
 
+mod controls;
 mod defines;
 mod flow;
 mod media;
@@ -219,6 +220,10 @@ impl Shader {
                 let parsed = lasur_css::parse_texture(&SourceText::new(name, text)).map(lasur_css::Value::Texture);
                 parsed.map_err(|mistakes| Error::of(ErrorKind::Parameter, mistakes))?
             }
+            (Value::Text(text), ..) => match self.labelled(name, text) {
+                Some(chosen) => chosen,
+                None => value.parsed(name).map_err(|error| self.with_menu(name, error))?,
+            },
             _ => value.parsed(name)?,
         };
         let is_known = self.accept(name, &parsed, Files { access, sheet: None, page: None })?;
@@ -236,7 +241,13 @@ impl Shader {
     /// Checks a uniform's value, or takes a sampler's.
     fn accept(&mut self, name: &str, value: &lasur_css::Value, files: Files<'_>) -> Result<bool, Error> {
         if self.samplers_named(name).is_empty() {
-            return self.targets(name).try_fold(false, |_, (.., target)| target.check(value).map(|()| true));
+            let chosen = self.chosen(name, value);
+            let value = chosen.as_ref().unwrap_or(value);
+            let checked = self.targets(name).try_fold(false, |_, (.., target)| target.check(value).map(|()| true));
+            return checked.map_err(|error| self.with_menu(name, error));
+        }
+        if let lasur_css::Value::Label { mistake, .. } = value {
+            return Err(Error::of(ErrorKind::Compile, (**mistake).clone()));
         }
         self.assign_texture(name, value, files).map(|()| true)
     }
@@ -250,7 +261,12 @@ impl Shader {
     ) -> Vec<Vec<Option<Vec<u32>>>> {
         let mut values: Vec<_> =
             self.pipeline.passes.iter().map(|pass| vec![None; pass.shader.uniforms.len()]).collect();
-        for (name, value) in given.into_iter().filter(|(_, value)| !matches!(value, lasur_css::Value::Texture(_))) {
+        for (name, value) in given {
+            let chosen = self.chosen(name, value);
+            let value = chosen.as_ref().unwrap_or(value);
+            if matches!(value, lasur_css::Value::Texture(_)) {
+                continue;
+            }
             for (pass, indices, target) in self.targets(name) {
                 let words = target.nearest_words(value, css_size);
                 for (index, words) in indices.into_iter().zip(words.chunks(target.shape.components())) {

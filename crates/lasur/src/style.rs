@@ -99,7 +99,8 @@ impl StyleSheet {
     }
 }
 
-fn mistakes(found: lasur_diagnostic::Diagnostics) -> Error {
+fn mistakes(mut found: lasur_diagnostic::Diagnostics) -> Error {
+    found.0.iter_mut().for_each(crate::built_in::suggest);
     Error::of(ErrorKind::Compile, found)
 }
 

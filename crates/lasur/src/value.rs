@@ -153,7 +153,7 @@ impl Target<'_> {
     }
 
     fn numbers(&self, value: &lasur_css::Value, css_size: [f32; 2]) -> Result<Vec<f64>, Error> {
-        use lasur_css::Value::{Array, Booleans, Colour, Matrix, Numbers, Texture, Transform};
+        use lasur_css::Value::{Array, Booleans, Colour, Label, Matrix, Numbers, Texture, Transform};
         let Shape { scalar, columns, rows } = self.shape;
         match value {
             // A position alone is a pointer whose button is not held.
@@ -175,6 +175,7 @@ impl Target<'_> {
             }
             Colour(colour) => Ok(colour[..rows.into()].iter().copied().map(f64::from).collect()),
             Texture(_) => Err(self.not_a_sampler()),
+            Label { mistake, .. } => Err(Error::of(ErrorKind::Compile, (**mistake).clone())),
         }
     }
 

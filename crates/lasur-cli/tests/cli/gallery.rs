@@ -17,8 +17,9 @@ lasur list
 ```
 
 Each effect is `custom(NAME)`, wherever a [filter](filters.md) goes. Its `amount` runs from 0, which gives back the input
-exactly, to 1, so a [transition](motion.md) from `none` brings it in. Lengths are shares of the picture, and so an effect
-looks the same at any resolution. The ranges are what makes sense, and a value outside them is taken as it is.
+exactly, to 1, so a [transition](motion.md) from `none` brings it in. On a mesh, translucent 16-bit colour comes back
+rounded to 16 premultiplied bits. Lengths are shares of the picture, and so an effect looks the same at any resolution.
+The ranges are what makes sense, and a value outside them is taken as it is.
 
 The pictures show the defaults. Each effect is a short file or pair in [`effects/`](../effects), and you can
 [write your own](custom.md#describing-a-shader) in the same form.

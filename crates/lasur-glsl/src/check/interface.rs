@@ -221,6 +221,12 @@ impl Checker<'_> {
         if let Some(&variable) = self.externals.get(&name.symbol) {
             return Some(Ok(variable));
         }
+        if host::COLOUR_NAMES.contains(&self.text(name))
+            && let Some(&variable) =
+                host::COLOUR_NAMES.iter().find_map(|twin| self.externals.get(&self.context.mentioned(twin)?))
+        {
+            return Some(Ok(variable));
+        }
         let (implicit, is_guess) = self.meaning(self.text(name)).filter(|_| !self.is_in_remark)?;
         if is_guess {
             if self.failed_names.contains(&name.symbol) {

@@ -158,15 +158,15 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// A fragment shader's host.
-    pub fn dialect(&self, role: Role) -> Dialect {
+    /// A fragment shader's host, if anything tells it.
+    pub fn dialect(&self, role: Role) -> Option<Dialect> {
         const SHADERTOY: [&str; 7] =
             ["iResolution", "iTime", "iGlobalTime", "iMouse", "iFrame", "iChannel0", "iChannel1"];
         let has_other_entry = self.has_main_image || self.has(&self.functions, "main");
         let reads_transition_inputs = self.lacks("getFromColor") || self.lacks("getToColor");
         let isf_names =
             ["RENDERSIZE", "isf_FragNormCoord", "vv_FragNormCoord"].iter().chain(&super::library::ISF_FUNCTIONS[..5]);
-        if isf_names.into_iter().any(|name| self.lacks(name)) {
+        Some(if isf_names.into_iter().any(|name| self.lacks(name)) {
             Dialect::Isf
         } else if reads_transition_inputs || (self.has(&self.functions, "transition") && !has_other_entry) {
             Dialect::GlTransitions
@@ -178,11 +178,13 @@ impl<'a> Survey<'a> {
             Dialect::Shadertoy
         } else if self.expects(&VIEWER) {
             Dialect::GlslViewer
-        } else if self.expects(&["vUv", "tDiffuse"]) || self.lacks("cameraPosition") || self.lacks("viewMatrix") {
+        } else if self.expects(&["vUv", "tDiffuse"])
+            || ["cameraPosition", "viewMatrix", "pc_fragColor"].iter().any(|name| self.lacks(name))
+        {
             Dialect::Three
         } else {
-            self.playground().unwrap_or(Dialect::Plain)
-        }
+            self.playground()?
+        })
     }
 
     /// glslsandbox and twigl share their names with many plain shaders, so it takes more than one to tell.

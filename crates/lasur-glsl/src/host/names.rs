@@ -31,6 +31,9 @@ pub const PREVIOUS: &str = "lasur_Previous";
 /// What follows a sampler's name, after [`HIDDEN`], in that of the uniform which tells how to read it as an atlas.
 pub const FACTS: &str = "_facts";
 
+/// Two names for one output. The second is three.js's.
+pub const COLOUR_NAMES: [&str; 2] = ["gl_FragColor", "pc_fragColor"];
+
 const DRAW_BUFFERS: u32 = 4;
 
 const fn uniform(ty: Type) -> Implicit {
@@ -48,7 +51,7 @@ pub(super) type Names = &'static [(&'static [&'static str], Implicit)];
 
 const FRAGMENT: Names = &[
     (&["gl_FragCoord"], FRAG_COORD),
-    (&["gl_FragColor"], Implicit::Output(None, 0)),
+    (&COLOUR_NAMES, Implicit::Output(None, 0)),
     (&["gl_FragData"], Implicit::Output(Some(DRAW_BUFFERS), 0)),
     (&["gl_FragDepth", "gl_FragDepthEXT"], Implicit::Scratch(Type::FLOAT)),
     (&["gl_FrontFacing"], Implicit::Supplied(Type::BOOL, Supplied::FrontFacing)),

@@ -18,7 +18,8 @@ pub struct Ast {
     /// The words of statements that could not be parsed, and so may have been declared there.
     pub unparsed_words: FxHashSet<Symbol>,
     /// Each uniform with each comment that tells of it, the nearest first.
-    pub comments: Vec<(Symbol, Span)>,
+    /// The flag tells whether the uniform has an initialiser.
+    pub comments: Vec<(Symbol, Span, bool)>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -174,7 +174,9 @@ impl Parser<'_> {
     /// Notes that a comment after the last token tells of `uniforms`, and gives its `= value` if that is an expression.
     fn remark<'d>(&mut self, uniforms: impl IntoIterator<Item = &'d Declarator>) -> Option<ExpressionId> {
         let (comment, tokens) = self.remarks.get(&self.previous().span.end)?;
-        self.ast.comments.extend(uniforms.into_iter().map(|uniform| (uniform.name.symbol, *comment)));
+        self.ast
+            .comments
+            .extend(uniforms.into_iter().map(|uniform| (uniform.name.symbol, *comment, uniform.initialiser.is_some())));
         tokens.first()?;
         // The names in a comment must not count as used.
         let used = std::mem::take(&mut self.ast.used);

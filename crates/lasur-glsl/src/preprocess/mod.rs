@@ -17,7 +17,7 @@ use crate::limits::{MAX_NESTING, MAX_SOURCE_BYTES, MAX_TOKENS};
 use crate::remarks::Remark;
 use crate::setup::Setup;
 use crate::source::Span;
-use crate::{Dialect, Includes, Library};
+use crate::{Dialect, Includes, Library, host};
 pub use defines::Define;
 use macros::Macro;
 pub use wiring::{commented_wire, filter_named, wrap_named};
@@ -152,7 +152,7 @@ impl Preprocessor<'_> {
         let mut expanded = Remarks::default();
         for Comment { after, body } in std::mem::take(&mut self.comments) {
             let remark = Remark::new(self.context.sources.text(body));
-            let Some(value) = remark.colour().or(remark.value.map(String::from)) else {
+            let Some(value) = remark.colour().or(remark.default().map(|(value, _)| value.into())) else {
                 expanded.entry(after).or_insert((body, Vec::new()));
                 continue;
             };
@@ -314,8 +314,8 @@ impl Preprocessor<'_> {
             self.context.report(Note::error(span, "expected a path in quotes").hint("write `#include \"file.glsl\"`"));
             return Ok(());
         };
-        let library = Library::name_in(&path);
-        if let Some(name) = library.as_ref().filter(|_| spelt.starts_with('<')) {
+        let (library, is_bracketed) = (Library::name_in(&path), spelt.starts_with('<'));
+        if let Some(name) = library.as_ref().filter(|_| is_bracketed) {
             self.include_library(name, span);
             return Ok(());
         }
@@ -325,9 +325,19 @@ impl Preprocessor<'_> {
         let source = match self.includes.load(&path, &includer) {
             Ok(source) => source,
             Err(cause) => {
-                match library {
-                    Some(name) => self.include_library(&name, span),
-                    None => _ = self.context.error(span, format!("cannot include `{path}`: {cause}")),
+                match (library, host::chunk(path.trim()).filter(|_| is_bracketed)) {
+                    (Some(name), _) => self.include_library(&name, span),
+                    (_, Some((needed, text))) => {
+                        if let Some(library) = needed {
+                            library.add_to(&mut self.included, &self.context.libraries);
+                        }
+                        self.open(SourceText::new(format!("<{path}>"), text), Some(span))?;
+                    }
+                    _ if is_bracketed && host::is_chunk_name(&path) => {
+                        let note = Note::error(span, format!("`{path}` is a three.js chunk that is not built in"));
+                        self.context.report(note.hint("leave it out, or put a file of that name beside the shader"));
+                    }
+                    _ => _ = self.context.error(span, format!("cannot include `{path}`: {cause}")),
                 }
                 return Ok(());
             }

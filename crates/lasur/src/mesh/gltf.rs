@@ -9,7 +9,7 @@ use std::path::Path;
 use glam::{DMat3, DMat4, DQuat, DVec3};
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked::Valid;
-use gltf::json::{Index, Node, Root};
+use gltf::json::{Index, Node, Root, Value, deserialize};
 use lasur_diagnostic::{Diagnostic, Location, SourceText};
 use lasur_graph::Vertex;
 
@@ -69,7 +69,23 @@ pub(super) fn read(name: &str, text: &str, blob: Option<&[u8]>, home: (&Access, 
 }
 
 fn parse(name: &str, text: &str) -> Result<Root, Error> {
-    gltf::json::deserialize::from_str(text.trim_end_matches('\0')).map_err(|error| {
+    let json = text.trim_end_matches('\0');
+    let root = deserialize::from_str::<Root>(json).or_else(|error| {
+        if !error.to_string().starts_with("missing field `nodes`") {
+            return Err(error);
+        }
+        // A scene may have no nodes, but the crate wants their list.
+        let mut root: Value = deserialize::from_str(json)?;
+        let scenes = root.get_mut("scenes").and_then(Value::as_array_mut).into_iter().flatten();
+        for scene in scenes.filter_map(Value::as_object_mut) {
+            scene.entry("nodes").or_insert(Value::Array(Vec::new()));
+        }
+        deserialize::from_value(root)
+    });
+    root.map_err(|error| {
+        if error.line() == 0 {
+            return Error::reading(name, format!("it is not valid glTF 2.0: {error}"));
+        }
         let line: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
         let (at, message) = (line + error.column().saturating_sub(1), error.to_string());
         let message = format!("this is not valid glTF 2.0: {}", message.split(" at line ").next().unwrap_or_default());

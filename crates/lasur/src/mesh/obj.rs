@@ -82,6 +82,9 @@ impl<'a> Checked<'a> {
     fn statement(&mut self, keyword: &'a str, rest: &[&'a str]) -> Result<(), Mistake<'a>> {
         let is = |known: &str| keyword.eq_ignore_ascii_case(known);
         if let Some(list) = ["v", "vt", "vn"].into_iter().position(is) {
+            // Exporters give a face of no area a normal of `nan` or `-nan(ind)`. One of no length is made anew.
+            let is_nan = |word: &&str| word.trim_start_matches(['-', '+']).to_ascii_lowercase().starts_with("nan");
+            let rest = if list == 2 && rest.len() == 3 && rest.iter().any(is_nan) { &["0"; 3][..] } else { rest };
             if let Some(word) = rest.iter().find(|word| !word.parse().is_ok_and(f32::is_finite)) {
                 return Err((format!("`{word}` is not a finite number"), word));
             }

@@ -178,6 +178,10 @@ impl Shader {
         for choice in self.textures.last_mut().into_iter().flatten().filter(|_| staged.mesh.repeats) {
             choice.wrap.get_or_insert([Wrap::Repeat; 2]);
         }
+        if let Some(pragma) = self.pipeline.mesh.as_ref().filter(|_| self.mesh != lasur_css::MeshChoice::default()) {
+            let error = Error::new(ErrorKind::Compile, "an object is not made of tiles");
+            return Err(error.with_hint("this shader needs a grid, so leave out `--mesh`").or_at(pragma));
+        }
         (self.support.staged, self.support.lack) = (Some(staged.clone()), None);
         Ok(())
     }

@@ -17,7 +17,7 @@ const MAX_SIDES: [usize; 2] = [65_536, 144];
 const BAKED_SIDE: usize = 65;
 /// The steps of the curves that `lookUp` in `<lasur/table>` reads. Each 8-bit level falls on one.
 const CURVE_STEPS: usize = 16 * 255;
-/// Results beyond this are cut, so that the rest keep their precision.
+/// A result beyond this would cost the rest their precision.
 const MAX_RESULT: f32 = 16.0;
 /// Black and white in video's range.
 const VIDEO_RANGE: [f32; 2] = [64.0 / 1023.0, 940.0 / 1023.0];
@@ -105,7 +105,7 @@ impl Table {
                 length if length == self.entries.len() => {
                     Err(Diagnostic::error(format!("the table has more than the {length} entries that its size gives")))
                 }
-                _ => numbers(line).map(|entry| self.entries.push(entry)),
+                _ => self.entry(numbers(line)?),
             };
         }
         let keyword = KEYWORDS.into_iter().find(|known| known.eq_ignore_ascii_case(word)).ok_or_else(|| {
@@ -133,6 +133,17 @@ impl Table {
                 _ => return Err(Diagnostic::error("a range must end above its start")),
             },
         }
+        Ok(())
+    }
+
+    fn entry(&mut self, entry: Rgb) -> Result<(), Diagnostic> {
+        // A shaper's entries are places in the cube's own domain.
+        let is_result = self.sides[1] == 0 || self.entries.len() >= self.sides[0];
+        if is_result && entry.iter().any(|level| level.abs() > MAX_RESULT) {
+            return Err(Diagnostic::error(format!("this entry is past the limit of ±{MAX_RESULT}"))
+                .with_hint("white is 1, so whole numbers up to 1023 must be divided by that"));
+        }
+        self.entries.push(entry);
         Ok(())
     }
 
@@ -180,7 +191,7 @@ impl Table {
             (0..side.pow(3)).map(move |index| [index, index / side, index / side / side].map(along))
         };
         let cube = Vec::from_iter(grid(side).map(|place| self.look_up(place)));
-        let results = || cube.iter().flatten().map(|result| result.clamp(-MAX_RESULT, MAX_RESULT));
+        let results = || cube.iter().flatten().copied();
         // Less than half an 8-bit level may be cut off.
         let least = (results().fold(0.0, f32::min) + 0.001).floor();
         let span = (results().fold(1.0, f32::max) - 0.001).ceil() - least;

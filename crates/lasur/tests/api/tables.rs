@@ -121,3 +121,12 @@ fn a_broken_table_is_an_error_that_names_the_line() {
         assert_eq!((message(&error), place.file(), place.line()), (expected, "a.cube", line));
     }
 }
+
+#[test]
+fn an_entry_past_the_range_is_refused() {
+    let error =
+        with_table("lut", "a.cube", cube(2, |c| c.map(|x| 1023.0 * x))).and_then(|job| RENDERERS[0].prepare(job));
+    let error = error.unwrap_err();
+    assert_eq!(message(&error), "this entry is past the limit of ±16");
+    assert_eq!(error.diagnostics()[0].location.as_ref().unwrap().line(), 3);
+}

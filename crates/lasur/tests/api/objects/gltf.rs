@@ -124,3 +124,12 @@ fn damage_never_panics() {
         assert!((300..1450).contains(&refused.count()));
     }
 }
+
+#[test]
+fn a_scene_may_have_no_nodes() {
+    let text = r#"{"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}, {"name": "empty"}], "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}], "bufferViews": [{"buffer": 0, "byteLength": 36}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+        "buffers": [{"byteLength": 36, "uri": "data:;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAACAPwAAgD8AAAAA"}]}"#;
+    assert_eq!(ok(Mesh::read("a.gltf", text.as_bytes(), &Default::default())).triangles(), 1);
+}

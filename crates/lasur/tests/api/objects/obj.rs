@@ -48,7 +48,7 @@ fn missing_normals_follow_the_smoothing() {
 fn a_mistake_names_its_line() {
     for (line, start, word) in [
         ("v 1 2x 3", "`2x` is not a finite number", "2x"),
-        ("vn 0 NaN 1", "`NaN` is not", "NaN"),
+        ("vn 0 inf 1", "`inf` is not", "inf"),
         ("vt 1e39 0", "`1e39` is not", "1e39"),
         ("v 1 2", "a vertex takes 3 numbers", "v"),
         ("f 1 2 9", "there is no vertex 9: the file has 4", "9"),
@@ -89,4 +89,14 @@ fn a_caller_gives_arrays() {
     ] {
         assert!(message(&Mesh::from_arrays("own", arrays).unwrap_err()).ends_with(end), "{end}");
     }
+}
+
+#[test]
+fn a_normal_of_nan_is_a_missing_one() {
+    let [given, missing] = ["vn nan -nan(ind) NaN\nf 1//1 2//1 3//1", "f 1 2 3"].map(|face| {
+        let text = format!("v 0 0 0\nv 1 0 0\nv 1 1 0\n{face}");
+        let mesh = ok(Mesh::read("a.obj", text.as_bytes(), &Default::default()));
+        render(Job { mesh: Some(mesh), ..Job::new(flat(RED)) })
+    });
+    assert!(given == missing);
 }
