@@ -7,6 +7,7 @@ mod adapter;
 mod bindings;
 mod device;
 mod mesh;
+mod pace;
 mod passes;
 mod pipelines;
 mod pixels;

@@ -8,6 +8,7 @@ use lasur_ir::{Filter, Wrap};
 use wgpu::{CompareFunction, Face, TextureFormat};
 
 use crate::bindings::{Bindings, Slot, declare, lay_out};
+use crate::pace::Pace;
 use crate::{Error, Gpu};
 
 /// Past this many pipelines, all are forgotten, so that a server that sees ever new filters does not grow.
@@ -49,6 +50,7 @@ pub(crate) enum Work {
 pub(crate) struct Pipeline {
     pub work: Work,
     pub layout: wgpu::BindGroupLayout,
+    pub pace: Pace,
 }
 
 type Key = (Code, Mode, Vec<Slot>);
@@ -118,7 +120,7 @@ impl Gpu {
                     compilation_options: Default::default(),
                     cache: None,
                 });
-                return Pipeline { work: Work::Compute(pipeline), layout };
+                return Pipeline { work: Work::Compute(pipeline), layout, pace: Pace::default() };
             }
         };
         let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -148,6 +150,6 @@ impl Gpu {
             multiview_mask: None,
             cache: None,
         });
-        Pipeline { work: Work::Draw(pipeline), layout }
+        Pipeline { work: Work::Draw(pipeline), layout, pace: Pace::default() }
     }
 }

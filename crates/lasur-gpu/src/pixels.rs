@@ -56,7 +56,7 @@ impl Recorder<'_> {
         let text = || Ok(program()? + &entry_point(&loads, texel_of(sheet)));
         let pipeline =
             self.gpu.pipeline(Code::Recipe(call.recipe.clone()), Mode::Fill(sheet.shape.format), &bindings, text)?;
-        self.fill(sheet, 0, &[Draw::covering(Rect::EVERYWHERE, pipeline, bindings)]);
+        self.fill_at_pace(sheet, Draw::covering(Rect::EVERYWHERE, pipeline, bindings))?;
         self.stores.pool.spare.append(&mut drawn);
         Ok(())
     }

@@ -2,12 +2,12 @@
 
 use lasur_graph::Rect;
 
-use crate::Gpu;
 use crate::bindings::Bindings;
 use crate::mesh::Tables;
 use crate::pipelines::{self, Pipeline};
 use crate::sheet::{Pool, Shape, Sheet, pieces};
 use crate::transfer::Uploads;
+use crate::{Error, Gpu};
 
 /// What a stream keeps on the device besides its layers.
 pub(crate) struct Stores {
@@ -61,11 +61,19 @@ pub(crate) struct Recorder<'a> {
     pub gpu: &'a Gpu,
     pub commands: wgpu::CommandEncoder,
     pub stores: &'a mut Stores,
+    pub is_cancelled: &'a dyn Fn() -> bool,
 }
 
 impl Recorder<'_> {
     pub fn take(&mut self, shape: Shape) -> Sheet {
         self.stores.pool.take(self.gpu, shape)
+    }
+
+    /// Hands the device all that has been recorded.
+    pub fn submit(&mut self) -> Result<wgpu::SubmissionIndex, Error> {
+        let commands =
+            std::mem::replace(&mut self.commands, self.gpu.device.create_command_encoder(&Default::default()));
+        self.gpu.queue.submit([commands.finish()]).ok_or_else(|| Error::Refused("it was not submitted".into()))
     }
 
     pub fn draw(&mut self, target: &Target, draws: &[Draw]) {
@@ -84,7 +92,7 @@ impl Recorder<'_> {
             depth_stencil_attachment: depth,
             ..Default::default()
         });
-        for Draw { pipeline: Pipeline { work, layout }, bindings, region, triangles } in draws {
+        for Draw { pipeline: Pipeline { work, layout, .. }, bindings, region, triangles } in draws {
             let seen = region.intersect(target.region).moved(target.region.start.map(|start| -start));
             let (pipelines::Work::Draw(pipeline), false) = (work, seen.is_empty()) else { continue };
             let ([left, top], [width, height]) = (seen.start.map(i32::cast_unsigned), seen.sides());

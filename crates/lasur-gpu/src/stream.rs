@@ -34,11 +34,16 @@ impl Stream {
         Ok(Self { gpu, layers: Layers::default(), stores, staging: Staging::default() })
     }
 
-    /// Starts a plan, and returns at once. `output` says how it was planned, and the size that a video's frame is padded
-    /// to. Without it, the plan makes only the buffers that are kept.
-    pub fn submit(&mut self, plan: Plan, output: Option<(Packing, Size)>) -> Result<Pending, Error> {
+    /// Starts a plan, and waits only for passes that are slow or not yet timed. `output` says how it was planned, and the
+    /// size that a video's frame is padded to. Without it, the plan makes only the buffers that are kept.
+    pub fn submit(
+        &mut self,
+        plan: Plan,
+        output: Option<(Packing, Size)>,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> Result<Pending, Error> {
         let gpu = Arc::clone(&self.gpu);
-        let submitted = gpu.guard(|| self.record(plan, output));
+        let submitted = gpu.guard(|| self.record(plan, output, is_cancelled));
         if submitted.is_err() {
             // They may hold memory that was never given.
             (self.layers, self.staging) = Default::default();
@@ -47,13 +52,18 @@ impl Stream {
         submitted
     }
 
-    fn record(&mut self, plan: Plan, output: Option<(Packing, Size)>) -> Result<Pending, Error> {
+    fn record(
+        &mut self,
+        plan: Plan,
+        output: Option<(Packing, Size)>,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> Result<Pending, Error> {
         let (gpu, Plan { mut passes, kept, surplus }) = (&*self.gpu, plan);
         let last = output.map(|output| (passes.pop().expect("a plan has a pass"), output));
         let read = last.iter().flat_map(|(pass, _)| pass.reads());
         let wanted = Vec::from_iter(read.chain(kept.iter().map(|&(_, pass)| pass)));
         let commands = gpu.device.create_command_encoder(&Default::default());
-        let mut recorder = Recorder { gpu, commands, stores: &mut self.stores };
+        let mut recorder = Recorder { gpu, commands, stores: &mut self.stores, is_cancelled };
         self.layers.make(passes, &wanted, 0, |making| recorder.layer(making))?;
         self.layers.keep(&kept);
 
@@ -64,9 +74,9 @@ impl Stream {
                 recorder.stores.pool.spare.push(sheet);
             }
         }
-        let (stopped, mut commands) = (self.staging.take(gpu, 4), recorder.commands);
-        commands.copy_buffer_to_buffer(&self.stores.stopped, 0, &stopped, 0, 4);
-        let submission = gpu.queue.submit([commands.finish()]).ok_or(Error::Refused("it was not submitted".into()))?;
+        let stopped = self.staging.take(gpu, 4);
+        recorder.commands.copy_buffer_to_buffer(&recorder.stores.stopped, 0, &stopped, 0, 4);
+        let submission = recorder.submit()?;
         self.stores.end_frame();
         let map = |buffer: &wgpu::Buffer| {
             let outcome = Arc::new(OnceLock::new());
@@ -114,7 +124,11 @@ mod tests {
     fn submit(stream: &mut Stream) -> Result<Pending, Error> {
         let (mut graph, size) = (Graph::new(), Size::new(1, 1).unwrap());
         let white = graph.flood([1.0; 4], size);
-        stream.submit(graph.plan(white, Rect::of(size), Depth::Eight).unwrap(), Some((Depth::Eight.into(), size)))
+        stream.submit(
+            graph.plan(white, Rect::of(size), Depth::Eight).unwrap(),
+            Some((Depth::Eight.into(), size)),
+            &|| false,
+        )
     }
 
     #[test]

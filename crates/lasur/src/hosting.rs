@@ -153,7 +153,7 @@ impl Host for Hosting<'_> {
         let plan = graph.plan(node, region, Depth::Eight).map_err(|error| Error::new(ErrorKind::Limit, error))?;
         let mut image = Image::new(region.size()?, Depth::Eight);
         let mut painter = Painter::new(renderer, true)?;
-        let started = painter.start(plan, Some((Depth::Eight.into(), image.size())))?;
+        let started = painter.start(plan, Some((Depth::Eight.into(), image.size())), cancel)?;
         painter.finish(started, Canvas::Image(&mut image), Control { cancel, advance: &|_| {} })?;
         Ok(image)
     }

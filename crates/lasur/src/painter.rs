@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lasur_cpu::{Control, Engine, Layers};
+use lasur_cpu::{Cancel, Control, Engine, Layers};
 use lasur_graph::{Image, Packing, Plan, Size, Yuv};
 
 use crate::{Error, Renderer};
@@ -48,12 +48,12 @@ impl Painter {
     }
 
     /// Frames must be finished in the order that they are started.
-    #[cfg_attr(not(feature = "gpu"), expect(unused_variables, reason = "a CPU sees the form of its canvas"))]
-    pub fn start(&mut self, plan: Plan, form: Option<Form>) -> Result<Started, Error> {
+    #[cfg_attr(not(feature = "gpu"), expect(unused_variables, reason = "a CPU does all its work when it finishes"))]
+    pub fn start(&mut self, plan: Plan, form: Option<Form>, cancel: &Cancel) -> Result<Started, Error> {
         Ok(match self {
             Self::Cpu(..) => Started::Plan(plan),
             #[cfg(feature = "gpu")]
-            Self::Gpu(stream) => Started::Pending(stream.submit(plan, form)?),
+            Self::Gpu(stream) => Started::Pending(stream.submit(plan, form, &|| cancel.is_cancelled())?),
         })
     }
 

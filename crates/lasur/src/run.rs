@@ -95,9 +95,15 @@ impl<'a> Run<'a> {
         self.playing.stills.retain(|_| self.next < self.computed.end);
         let (end, graph) = (self.render.compose(&mut sketch, paper)?, sketch.graph);
         let work = match graph.as_yuv(end).filter(|own| (Packing::Yuv(own.format()), own.size()) == (packing, size)) {
-            _ if index < self.first_shown => Work::Started(self.painter.start(graph.plan_kept()?, None)?),
+            _ if index < self.first_shown => {
+                Work::Started(self.painter.start(graph.plan_kept()?, None, &self.cancel)?)
+            }
             Some(own) => Work::Untouched(own.clone()),
-            None => Work::Started(self.painter.start(graph.plan(end, self.render.region, packing)?, Some(form))?),
+            None => Work::Started(self.painter.start(
+                graph.plan(end, self.render.region, packing)?,
+                Some(form),
+                &self.cancel,
+            )?),
         };
         self.started.push_back(Frame { index, work });
         Ok(())

@@ -25,7 +25,7 @@ pub fn streams() -> impl Iterator<Item = Stream> {
 }
 
 pub fn run(stream: &mut Stream, plan: Plan, form: Option<(Packing, Size)>, output: &mut [u8]) {
-    let frame = stream.submit(plan, form).unwrap();
+    let frame = stream.submit(plan, form, &|| false).unwrap();
     stream.fetch(frame, output, &|| false).unwrap();
 }
 
@@ -95,7 +95,11 @@ fn frames_in_flight_keep_their_own_pictures() {
             let mut graph = Graph::new();
             let node = graph.image(picture.clone());
             stream
-                .submit(graph.plan(node, Rect::of(size), Depth::Eight).unwrap(), Some((Depth::Eight.into(), size)))
+                .submit(
+                    graph.plan(node, Rect::of(size), Depth::Eight).unwrap(),
+                    Some((Depth::Eight.into(), size)),
+                    &|| false,
+                )
                 .unwrap()
         };
         for (frame, picture) in Vec::from_iter(pictures.iter().map(submit)).into_iter().zip(&pictures) {

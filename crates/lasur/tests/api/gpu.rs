@@ -87,3 +87,24 @@ fn more_varyings_than_the_device_has_room_for_are_interpolated() {
     let filter = styled(&still("custom(url(a.vs) url(a.fs), 2 2)"), &[("a.vs", &vertex), ("a.fs", fragment)]);
     assert_near(render(Job { filter, ..Job::new(flat(RED)) }).pixel(3, 11), [56, 183, 76, 255], 1);
 }
+
+#[test]
+fn cancelling_a_slow_frame_frees_the_device() {
+    let Some(_) = &*GPU else { return };
+    // The whole frame would take many minutes in software.
+    let text =
+        "void main() { float x = gl_FragCoord.x; for (int i = 0; i < 3000; i++) x = sin(x); gl_FragColor = vec4(x); }";
+    let (gpu, monitor) =
+        (ok(Renderer::new(&RendererOptions { backend: Backend::Gpu, ..Default::default() })), Monitor::default());
+    let render = ok(gpu.prepare(Job { monitor: Some(monitor.clone()), ..shader_job(text, "8000x6000") }));
+    let outcome = thread::scope(|scope| {
+        let running = scope.spawn(|| render.image());
+        while gpu.programs() == 0 && !running.is_finished() {
+            thread::yield_now();
+        }
+        monitor.cancel();
+        running.join().unwrap()
+    });
+    assert_eq!(outcome.unwrap_err().kind(), ErrorKind::Cancelled);
+    assert_eq!(frames_on(&gpu, Job::new(flag())), [flag()]);
+}
