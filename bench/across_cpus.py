@@ -39,7 +39,9 @@ def main() -> None:
         photo = f"{folder}/photo.png"
         run(builds[0], "render", str(ROOT / "examples/lake.jpg"), "--size", "157x", "-o", photo)
         every = list(jobs(json.loads(run(builds[0], "list", "--json")), photo))
-        results = [(job, {run(build, "render", *job, "--format", "rgba", "-o", "-") for build in builds}) for job in every]
+        results = [
+            (job, {run(build, "render", *job, "--format", "rgba", "-o", "-") for build in builds}) for job in every
+        ]
     different = [shlex.join(job) for job, frames in results if len(frames) > 1]
     print(f"{len(every) - len(different)} of {len(every)} jobs give the same bytes")
     sys.exit("\n".join(different) or None)

@@ -31,7 +31,9 @@ def compare(context: moderngl.Context, shader: Path, size: llvmpipe.Size, frames
     def lasur(count: int) -> float:
         command = [str(LASUR), "render", str(shader), "--size", "{}x{}".format(*size), "--set", f"iChannel0={PHOTO}"]
         command += ["--backend", "gpu", "--duration", "1s", "--fps", str(count), "--format", "rgba", "-o", "-"]
-        return seconds(lambda: subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True))
+        return seconds(
+            lambda: subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+        )
 
     drawing = milliseconds(lambda time: peer.draw({"iTime": time}), frames)
     reading = milliseconds(lambda _: peer.target.read_into(pixels, components=4), frames)
@@ -46,7 +48,9 @@ def main() -> None:
     parser.add_argument("--software", action="store_true", help="run without a real GPU, only to try this script")
     args = parser.parse_args()
 
-    devices = json.loads(subprocess.run([LASUR, "list", "--json"], stdout=subprocess.PIPE, check=True).stdout)["devices"]
+    devices = json.loads(subprocess.run([LASUR, "list", "--json"], stdout=subprocess.PIPE, check=True).stdout)[
+        "devices"
+    ]
     adapter = next((device for device in devices if device["backend"] == "gpu"), None)
     context = moderngl.create_context(standalone=True, backend="egl")  # type: ignore[arg-type]
     renderer = context.info["GL_RENDERER"]

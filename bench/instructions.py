@@ -9,6 +9,7 @@ from pathlib import Path
 import capstone  # type: ignore[import-untyped]
 
 ROOT = Path(__file__).resolve().parents[1]
+LISTING = ROOT / "target/debug/examples/listing"
 SHADERS = sorted(ROOT.glob("bench/shaders/*.frag"))
 MACHINES = {"Neon": (capstone.CS_ARCH_ARM64, capstone.CS_MODE_ARM), "Avx2": (capstone.CS_ARCH_X86, capstone.CS_MODE_64)}
 
@@ -24,9 +25,9 @@ class Kernel:
         return len(self.lines) / self.pixels
 
 
-def kernels(shader: Path, listing: Path = ROOT / "target/debug/examples/listing") -> dict[str, Kernel]:
+def kernels(shader: Path) -> dict[str, Kernel]:
     found = {}
-    for row in subprocess.run([listing, shader], stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines():
+    for row in subprocess.run([LISTING, shader], stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines():
         name, pixels, digits = row.split()
         if name in MACHINES:
             code = bytes.fromhex(digits)
@@ -56,11 +57,11 @@ def kind(line: str) -> str:
 
 
 def main() -> None:
-    subprocess.run(["cargo", "build", "--release", "--locked", "-p", "lasur-cpu", "--example", "listing"], check=True)
+    subprocess.run(["cargo", "build", "--locked", "--workspace", "--example", "listing"], check=True)
     print("Instructions for each pixel, with each loop's body counted once")
     print(f"{'':12}{'AVX2':>8}{'NEON':>8}{'ratio':>8}   NEON's are")
     for shader in SHADERS:
-        found = kernels(shader, ROOT / "target/release/examples/listing")
+        found = kernels(shader)
         avx2, neon = found["Avx2"].per_pixel(), found["Neon"].per_pixel()
         kinds = Counter(map(kind, found["Neon"].lines))
         shares = ", ".join(f"{count / kinds.total():.0%} {name}" for name, count in kinds.most_common())
