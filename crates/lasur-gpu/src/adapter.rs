@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use wgpu::{DeviceType, Features};
+use wgpu::{DeviceType, Features, TextureFormatFeatureFlags as Flags};
 
 use crate::Error;
+use crate::pipelines::MESH_COLOUR;
 
 /// Layers of 16 bits are drawn into and sampled.
 pub(crate) const NEEDED: Features =
@@ -30,8 +31,11 @@ impl Adapter {
     fn of(adapter: &wgpu::Adapter) -> Self {
         let info = adapter.get_info();
         let needed = wgpu::DownlevelFlags::COMPUTE_SHADERS | wgpu::DownlevelFlags::FRAGMENT_WRITABLE_STORAGE;
+        let wide = adapter.get_texture_format_features(MESH_COLOUR);
+        let draws = wide.allowed_usages.contains(wgpu::TextureUsages::RENDER_ATTACHMENT)
+            && wide.flags.contains(Flags::BLENDABLE | Flags::MULTISAMPLE_X4);
         let abilities = [
-            (adapter.features().contains(NEEDED), "textures of 16 bits"),
+            (adapter.features().contains(NEEDED) && draws, "textures of 16 bits to draw into"),
             (adapter.get_downlevel_capabilities().flags.contains(needed), "storage buffers"),
         ];
         Self {

@@ -94,25 +94,26 @@ impl Gpu {
         errors.into_iter().next().map_or(outcome, |error| Err(error.into()))
     }
 
-    /// Waits until `is_done`, which some callback of this submission's brings about.
+    /// Waits for a submission, and until `is_done`, which its callbacks bring about.
     pub(crate) fn wait(
         &self,
         submission: &wgpu::SubmissionIndex,
         is_done: impl Fn() -> bool,
         is_cancelled: &dyn Fn() -> bool,
     ) -> Result<(), Error> {
-        while !is_done() {
-            if is_cancelled() {
-                return Err(Error::Cancelled);
-            }
+        while !is_cancelled() {
             let wait = wgpu::PollType::Wait { submission_index: Some(submission.clone()), timeout: Some(PATIENCE) };
-            self.guard(|| match self.device.poll(wait) {
-                Ok(_) | Err(wgpu::PollError::Timeout) => Ok(()),
+            let has_run = self.guard(|| match self.device.poll(wait) {
+                Ok(_) => Ok(true),
+                Err(wgpu::PollError::Timeout) => Ok(false),
                 Err(other) => Err(Error::Refused(other.to_string())),
             })?;
-            // Another thread's poll may be running the callback.
+            if has_run && is_done() {
+                return Ok(());
+            }
+            // Another thread's poll may be running the callbacks.
             std::thread::yield_now();
         }
-        self.check()
+        Err(Error::Cancelled)
     }
 }

@@ -2,7 +2,7 @@
 //! seconds.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use lasur_graph::Rect;
@@ -14,8 +14,12 @@ use crate::sheet::Sheet;
 /// How long a band should take.
 const BAND_TIME: Duration = Duration::from_millis(100);
 
-/// The pixels in a program's first band, and the fewest in any. Fewer would leave most of a large GPU idle.
-const LEAST_PIXELS: u64 = 1 << 15;
+/// A frame that keeps its caller waiting this long has a pass that has become slower than it was.
+pub(crate) const TOO_SLOW: Duration = Duration::from_millis(500);
+
+/// The pixels in a program's first band, and the fewest in any, which leave most of a large GPU idle.
+const FIRST_PIXELS: u64 = 1 << 15;
+const LEAST_PIXELS: u64 = 1 << 11;
 
 /// How many pixels a program may be given at once, as far as it has been timed. Its clones share that.
 #[derive(Clone)]
@@ -23,13 +27,17 @@ pub(crate) struct Pace(Arc<AtomicU64>);
 
 impl Default for Pace {
     fn default() -> Self {
-        Self(Arc::new(LEAST_PIXELS.into()))
+        Self(Arc::new(FIRST_PIXELS.into()))
     }
 }
 
 impl Pace {
     fn pixels(&self) -> u64 {
         self.0.load(Ordering::Relaxed)
+    }
+
+    pub fn forget(&self) {
+        self.0.fetch_min(FIRST_PIXELS, Ordering::Relaxed);
     }
 
     /// It grows in steps, since the next band may show more than the sky.
@@ -63,10 +71,8 @@ impl Recorder<'_> {
 
     /// Runs all that has been recorded, and gives how long that took.
     fn run_to_end(&mut self) -> Result<Duration, Error> {
-        let (began, submission, is_done) = (Instant::now(), self.submit()?, Arc::new(AtomicBool::new(false)));
-        let told = Arc::clone(&is_done);
-        self.gpu.queue.on_submitted_work_done(move || told.store(true, Ordering::Relaxed));
-        self.gpu.wait(&submission, || is_done.load(Ordering::Relaxed), self.is_cancelled)?;
+        let (began, submission) = (Instant::now(), self.submit()?);
+        self.gpu.wait(&submission, || true, self.is_cancelled)?;
         Ok(began.elapsed())
     }
 }

@@ -70,6 +70,11 @@ impl Pipelines {
         lock(&self.compiled).len()
     }
 
+    /// Has every program timed anew.
+    pub fn forget_paces(&self) {
+        lock(&self.compiled).values().for_each(|pipeline| pipeline.pace.forget());
+    }
+
     pub fn sampler(&self, kind: ([Wrap; 2], Filter), make: impl FnOnce() -> wgpu::Sampler) -> wgpu::Sampler {
         lock(&self.samplers).entry(kind).or_insert_with(make).clone()
     }
@@ -88,6 +93,7 @@ impl Gpu {
         if let Some(known) = lock(&self.pipelines.compiled).get(&key) {
             return Ok(known.clone());
         }
+        self.check_counts(&key.2)?;
         let entry_point = if let Code::Own(name) = key.0 { name } else { "main" };
         let text = format!("{}\n{SHEETS}\n{}", declare(&key.2), text()?);
         let pipeline = self.guard(|| Ok(self.compile(&text, entry_point, mode, &key.2)))?;
@@ -97,6 +103,26 @@ impl Gpu {
         }
         compiled.insert(key, pipeline.clone());
         Ok(pipeline)
+    }
+
+    fn check_counts(&self, slots: &[Slot]) -> Result<(), Error> {
+        let count = |is_kind: fn(&&Slot) -> bool| slots.iter().filter(is_kind).count() as u32;
+        let counts = [
+            (
+                count(|slot| matches!(slot, Slot::Sheet { .. })),
+                self.limits.max_sampled_textures_per_shader_stage,
+                "pictures",
+            ),
+            (
+                count(|slot| matches!(slot, Slot::Sampler(..))),
+                self.limits.max_samplers_per_shader_stage,
+                "kinds of sampler",
+            ),
+        ];
+        let past = counts.into_iter().find(|(count, most, _)| count > most);
+        past.map_or(Ok(()), |(count, most, what)| {
+            Err(Error::TooLarge(format!("a pass with {count} {what}, which is more than {most},")))
+        })
     }
 
     fn compile(&self, text: &str, entry_point: &str, mode: Mode, slots: &[Slot]) -> Pipeline {

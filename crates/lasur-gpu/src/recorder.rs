@@ -9,6 +9,9 @@ use crate::sheet::{Pool, Shape, Sheet, pieces};
 use crate::transfer::Uploads;
 use crate::{Error, Gpu};
 
+/// Metal gives up on a few thousand passes that have not been submitted.
+const MAX_RECORDED: usize = 256;
+
 /// What a stream keeps on the device besides its layers.
 pub(crate) struct Stores {
     pub pool: Pool,
@@ -62,6 +65,8 @@ pub(crate) struct Recorder<'a> {
     pub commands: wgpu::CommandEncoder,
     pub stores: &'a mut Stores,
     pub is_cancelled: &'a dyn Fn() -> bool,
+    /// The passes in `commands`.
+    pub recorded: usize,
 }
 
 impl Recorder<'_> {
@@ -71,12 +76,22 @@ impl Recorder<'_> {
 
     /// Hands the device all that has been recorded.
     pub fn submit(&mut self) -> Result<wgpu::SubmissionIndex, Error> {
+        self.recorded = 0;
         let commands =
             std::mem::replace(&mut self.commands, self.gpu.device.create_command_encoder(&Default::default()));
         self.gpu.queue.submit([commands.finish()]).ok_or_else(|| Error::Refused("it was not submitted".into()))
     }
 
+    fn count_pass(&mut self) {
+        if self.recorded == MAX_RECORDED {
+            // The guard round the whole frame hears of a failure.
+            _ = self.submit();
+        }
+        self.recorded += 1;
+    }
+
     pub fn draw(&mut self, target: &Target, draws: &[Draw]) {
+        self.count_pass();
         let (load, store) = (wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT), wgpu::StoreOp::Store);
         let ops = wgpu::Operations { load: if target.is_kept { wgpu::LoadOp::Load } else { load }, store };
         let colour =
@@ -114,6 +129,7 @@ impl Recorder<'_> {
     /// Runs at least this many threads across and down, in groups that are 64 wide.
     pub fn dispatch(&mut self, pipeline: &Pipeline, bindings: &Bindings, [across, down]: [u32; 2]) {
         let pipelines::Work::Compute(work) = &pipeline.work else { unreachable!("it was compiled to compute") };
+        self.count_pass();
         let most = self.gpu.limits.max_compute_workgroups_per_dimension;
         let mut pass = self.commands.begin_compute_pass(&Default::default());
         pass.set_pipeline(work);

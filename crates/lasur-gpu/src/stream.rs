@@ -1,9 +1,11 @@
 //! One job's frames on a device.
 
 use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 use lasur_graph::{Layers, Packing, Plan, Size};
 
+use crate::pace::TOO_SLOW;
 use crate::recorder::{Recorder, Stores};
 use crate::sheet::Sheet;
 use crate::transfer::{Download, Staging};
@@ -15,14 +17,16 @@ pub struct Stream {
     layers: Layers<Sheet>,
     stores: Stores,
     staging: Staging,
+    submitted: u32,
 }
 
 /// A frame that the device is working on.
 pub struct Pending {
     submission: wgpu::SubmissionIndex,
     downloads: Vec<Download>,
-    /// A copy of what loops set when they give up.
+    /// A copy of what loops set when they give up, and then of `number`. Metal reports no fault, but that is then missing.
     stopped: wgpu::Buffer,
+    number: u32,
     /// For each buffer, how mapping it went.
     mapped: Vec<Arc<OnceLock<Result<(), wgpu::BufferAsyncError>>>>,
 }
@@ -31,7 +35,7 @@ impl Stream {
     /// A stream with no frame yet.
     pub fn new(gpu: Arc<Gpu>) -> Result<Self, Error> {
         let stores = gpu.guard(|| Ok(Stores::new(&gpu)))?;
-        Ok(Self { gpu, layers: Layers::default(), stores, staging: Staging::default() })
+        Ok(Self { gpu, layers: Layers::default(), stores, staging: Staging::default(), submitted: 0 })
     }
 
     /// Starts a plan, and waits only for passes that are slow or not yet timed. `output` says how it was planned, and the
@@ -63,7 +67,7 @@ impl Stream {
         let read = last.iter().flat_map(|(pass, _)| pass.reads());
         let wanted = Vec::from_iter(read.chain(kept.iter().map(|&(_, pass)| pass)));
         let commands = gpu.device.create_command_encoder(&Default::default());
-        let mut recorder = Recorder { gpu, commands, stores: &mut self.stores, is_cancelled };
+        let mut recorder = Recorder { gpu, commands, stores: &mut self.stores, is_cancelled, recorded: 0 };
         self.layers.make(passes, &wanted, 0, |making| recorder.layer(making))?;
         self.layers.keep(&kept);
 
@@ -74,8 +78,16 @@ impl Stream {
                 recorder.stores.pool.spare.push(sheet);
             }
         }
-        let stopped = self.staging.take(gpu, 4);
+        self.submitted = self.submitted.wrapping_add(1);
+        let (stopped, number) = (self.staging.take(gpu, 8), self.submitted);
         recorder.commands.copy_buffer_to_buffer(&recorder.stores.stopped, 0, &stopped, 0, 4);
+        recorder.commands.copy_buffer_to_buffer(
+            &gpu.filled_buffer(&[number], wgpu::BufferUsages::COPY_SRC),
+            0,
+            &stopped,
+            4,
+            4,
+        );
         let submission = recorder.submit()?;
         self.stores.end_frame();
         let map = |buffer: &wgpu::Buffer| {
@@ -85,7 +97,7 @@ impl Stream {
             outcome
         };
         let mapped = downloads.iter().map(|download| &download.buffer).chain([&stopped]).map(map).collect();
-        Ok(Pending { submission, downloads, stopped, mapped })
+        Ok(Pending { submission, downloads, stopped, number, mapped })
     }
 
     /// Waits for a frame, and puts its pixels or its planes in `output`. The copy runs in the ambient rayon pool.
@@ -93,13 +105,19 @@ impl Stream {
     /// # Panics
     /// If `output` is too short for them.
     pub fn fetch(&mut self, frame: Pending, output: &mut [u8], is_cancelled: &dyn Fn() -> bool) -> Result<(), Error> {
-        let (gpu, Pending { submission, downloads, stopped, mapped }) = (&self.gpu, frame);
+        let (gpu, Pending { submission, downloads, stopped, number, mapped }) = (&self.gpu, frame);
+        let began = Instant::now();
         gpu.wait(&submission, || mapped.iter().all(|outcome| outcome.get().is_some()), is_cancelled)?;
         let view = |buffer: &wgpu::Buffer| {
             gpu.guard(|| buffer.get_mapped_range(..).map_err(|cause| Error::Lost(cause.to_string())))
         };
-        if *view(&stopped)? != [0; 4] {
-            return Err(Error::EndlessLoop(gpu.budget.describe()));
+        if began.elapsed() > TOO_SLOW {
+            gpu.pipelines.forget_paces();
+        }
+        match bytemuck::pod_read_unaligned::<[u32; 2]>(&view(&stopped)?) {
+            [_, last] if last != number => return Err(Error::Lost("it did not finish a frame".into())),
+            [0, _] => {}
+            _ => return Err(Error::EndlessLoop(gpu.budget.describe())),
         }
         downloads.iter().try_for_each(|download| view(&download.buffer).map(|rows| download.copy(&rows, output)))?;
         let buffers = downloads.into_iter().map(|download| download.buffer).chain([stopped]);

@@ -5,6 +5,10 @@ fn hidden(bits: u32) -> f32 {
     return bitcast<f32>(bits | u32(given.size.x >> 31u));
 }
 
+fn frame_word(index: i32) -> u32 {
+    return given.words[index >> 2u][index & 3];
+}
+
 // Drivers may take it that no float differs from itself.
 fn is_nan(x: f32) -> bool {
     return (bitcast<u32>(x) & 0x7fffffffu) > 0x7f800000u;
@@ -80,7 +84,8 @@ struct Imitation {
 
 fn wrapped(place: vec2f, size: vec2i, wrap: vec2i) -> vec2i {
     let period = vec2f(size * max(wrap, vec2i(1)));
-    let within = vec2i(select(place - period * floor(place / period), place, wrap == vec2i(0)));
+    // The half keeps a rounded quotient off a whole number.
+    let within = vec2i(select(place - period * floor((place + 0.5) / period), place, wrap == vec2i(0)));
     return clamp(select(within, 2 * size - 1 - within, (wrap == vec2i(2)) & (within >= size)), vec2i(0), size - 1);
 }
 

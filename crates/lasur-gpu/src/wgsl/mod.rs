@@ -5,6 +5,8 @@ mod operations;
 mod sampling;
 mod statements;
 
+use std::collections::HashMap;
+
 use lasur_ir::{LOOP_BUDGET, Op, Program, Rate, Sampler, Type, Value};
 
 use crate::Error;
@@ -46,26 +48,34 @@ pub(crate) struct Reader {
 /// Defines `fn run(centre: vec2f, words: array<u32, N>) -> array<u32, M>`, and all that it calls. Those are its column
 /// and row inputs, its pixel inputs, and its outputs. With no pixel inputs, it takes one word and ignores it.
 pub(crate) fn print(program: &Program, readers: &[Reader], budget: Budget) -> Result<String, Error> {
-    let mut printer = Printer { program, readers, budget, text: String::new(), depth: 1, enclosing: Vec::new() };
-    let (mut frame, mut pixel) = (0.., 0..);
-    for (index, input) in program.inputs().iter().enumerate() {
+    let (text, enclosing, frame_words, tables) = Default::default();
+    let mut printer = Printer { program, readers, budget, text, depth: 1, enclosing, frame_words, tables };
+    let mut pixel_words = 0;
+    for (input, index) in program.inputs().iter().zip(0..) {
         let word = match input.rate {
             Rate::COLUMN => "bitcast<u32>(centre.x)".into(),
             Rate::ROW => "bitcast<u32>(centre.y)".into(),
-            Rate::PIXEL => pixel.next().map(|word: usize| format!("words[{word}]")).unwrap_or_default(),
-            _ => frame.next().map(|word: usize| format!("given.words[{}][{}]", word / 4, word % 4)).unwrap_or_default(),
+            Rate::PIXEL => {
+                pixel_words += 1;
+                format!("words[{}]", pixel_words - 1)
+            }
+            _ => {
+                let word = printer.frame_words.len();
+                printer.frame_words.insert(index, word);
+                format!("given.words[{}][{}]", word / 4, word % 4)
+            }
         };
         printer.line(format_args!("let input{index} = {};", convert(&word, Type::Int, input.ty)));
     }
     printer.body(program.body())?;
     let outputs = Vec::from_iter(program.outputs().iter().map(|&output| printer.value(output, Type::Int)));
+    let tables =
+        printer.tables.iter().enumerate().map(|(index, table)| format!("var<private> table{index} = {table};\n"));
+    let (tables, count, outputs) = (String::from_iter(tables), outputs.len(), outputs.join(", "));
+    let head = format!("fn run(centre: vec2f, words: array<u32, {}>) -> array<u32, {count}>", pixel_words.max(1));
     Ok(format!(
-        "const BUDGET = {}u;\n{OPERATIONS}\nfn run(centre: vec2f, words: array<u32, {}>) -> array<u32, {}> {{\n{}return array({});\n}}\n",
-        budget.operations,
-        pixel.start.max(1),
-        outputs.len(),
-        printer.text,
-        outputs.join(", "),
+        "const BUDGET = {}u;\n{OPERATIONS}{tables}{head} {{\n{}return array({outputs});\n}}\n",
+        budget.operations, printer.text
     ))
 }
 
@@ -78,6 +88,10 @@ struct Printer<'a> {
     depth: usize,
     /// Each `loop` that is open, outermost first.
     enclosing: Vec<statements::Open>,
+    /// Where each frame input lies in `given.words`.
+    frame_words: HashMap<u32, usize>,
+    /// The arrays of constants that are picked from.
+    tables: Vec<String>,
 }
 
 fn type_name(ty: Type) -> &'static str {

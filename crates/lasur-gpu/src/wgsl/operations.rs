@@ -104,11 +104,20 @@ fn compound(compound: Compound) -> Form {
 
 impl Printer<'_> {
     /// The right side of a value's definition.
-    pub(super) fn expression(&self, Inst { op, ty, args }: &Inst) -> String {
+    pub(super) fn expression(&mut self, Inst { op, ty, args }: &Inst) -> String {
         match *op {
             Op::Primitive(Primitive::Select) => {
                 let [then, otherwise] = [1, 2].map(|index| self.value(args[index], *ty));
                 format!("select({otherwise}, {then}, {})", self.value(args[0], Type::Bool))
+            }
+            // `isnan` and `isinf`. Metal's compiler takes it that a float is neither.
+            Op::Primitive(Primitive::Equal) if args[0] == args[1] => {
+                self.filled((View::Float, View::Bool, "!is_nan(A)"), args, *ty)
+            }
+            Op::Primitive(Primitive::Equal)
+                if self.program.constant_of(args[1]).is_some_and(|bits| f32::from_bits(bits).is_infinite()) =>
+            {
+                self.filled(primitive(Primitive::IEqual, *ty), args, *ty)
             }
             Op::Primitive(op) => self.filled(primitive(op, *ty), args, *ty),
             Op::Compound(op) => self.filled(compound(op), args, *ty),
@@ -143,17 +152,39 @@ impl Printer<'_> {
         }
     }
 
-    fn pick(&self, index: Value, choices: &[Value], ty: Type) -> String {
-        let texts = choices.iter().map(|&choice| self.value(choice, ty));
-        if choices.len() > FEW_CHOICES {
-            let (name, length) = (type_name(ty), choices.len());
-            return format!(
-                "array<{name}, {length}>({})[{}]",
-                Vec::from_iter(texts).join(", "),
-                self.index(index, length)
-            );
+    /// The first and the step of some frame inputs' places, if they are evenly spaced, as those of a uniform array are.
+    fn spacing(&self, choices: &[Value]) -> Option<(usize, usize)> {
+        let place = |choice: &Value| match self.program[*choice].op {
+            Op::Input(input) => self.frame_words.get(&input).copied(),
+            _ => None,
+        };
+        let (first, second) = (place(&choices[0])?, place(&choices[1])?);
+        let step = second.checked_sub(first)?;
+        choices
+            .iter()
+            .enumerate()
+            .all(|(index, choice)| place(choice) == Some(first + index * step))
+            .then_some((first, step))
+    }
+
+    /// An array that is written out in place would be copied for each lookup, so that is the last resort.
+    fn pick(&mut self, index: Value, choices: &[Value], ty: Type) -> String {
+        let (texts, length) = (choices.iter().map(|&choice| self.value(choice, ty)), choices.len());
+        if length <= FEW_CHOICES {
+            let later = |before, (text, place)| format!("select({before}, {text}, {} >= {place})", self.signed(index));
+            return texts.zip(0..).skip(1).fold(self.value(choices[0], ty), later);
         }
-        let later = |before, (text, place)| format!("select({before}, {text}, {} >= {place})", self.signed(index));
-        texts.zip(0..).skip(1).fold(self.value(choices[0], ty), later)
+        let index = self.index(index, length);
+        if let Some((first, step)) = self.spacing(choices) {
+            return convert(&format!("frame_word({first} + {step} * {index})"), Type::Int, ty);
+        }
+        let array = format!("array<{}, {length}>({})", type_name(ty), Vec::from_iter(texts).join(", "));
+        let is_plain = |bits| ty != Type::Float || f32::from_bits(bits).is_finite();
+        if !choices.iter().all(|&choice| self.program.constant_of(choice).is_some_and(is_plain)) {
+            return format!("{array}[{index}]");
+        }
+        let table = self.tables.iter().position(|known| *known == array).unwrap_or(self.tables.len());
+        self.tables.extend((table == self.tables.len()).then_some(array));
+        format!("table{table}[{index}]")
     }
 }

@@ -61,7 +61,8 @@ impl Printer<'_> {
             Stmt::Define(value) => {
                 let inst = &program[*value];
                 check_length(if inst.op == Op::Pick { inst.args.len() - 1 } else { 0 })?;
-                self.line(format_args!("let {value:?} = {};", self.expression(inst)));
+                let expression = self.expression(inst);
+                self.line(format_args!("let {value:?} = {expression};"));
             }
             &Stmt::Declare(variable) => {
                 let (ty, length) = (type_name(program.element_type(variable)), program.length(variable));

@@ -108,3 +108,12 @@ fn cancelling_a_slow_frame_frees_the_device() {
     assert_eq!(outcome.unwrap_err().kind(), ErrorKind::Cancelled);
     assert_eq!(frames_on(&gpu, Job::new(flag())), [flag()]);
 }
+
+#[test]
+fn arrays_of_uniforms_and_of_constants_are_indexed_within_their_ends() {
+    let text = "uniform vec2 given[6]; const float known[6] = float[](10., 20., 30., 40., 50., 60.);
+        void main() { int i = int(gl_FragCoord.x) - 1; float none = given[0].x - 1.;
+                      gl_FragColor = vec4(given[i].y, known[i], 9. * float(isnan(none / none) && isinf(-1. / none)), 255) / 255.; }";
+    let job = shader_job(text, "8x1").set("given", "array(1, 11, 2, 12, 3, 13, 4, 14, 5, 15, 6, 16)");
+    assert_eq!(row(&render(job), 0), [1, 1, 2, 3, 4, 5, 6, 6].map(|at| [10 + at, 10 * at, 9, 255]));
+}
