@@ -128,6 +128,7 @@ pub trait SvgFilter: Debug + Send + Sync {
 }
 
 /// Reads a page.
+#[cfg_attr(not(feature = "svg"), expect(unused_variables, reason = "no kind can be read"))]
 pub fn open(kind: Kind, input: Input) -> Result<Arc<dyn Document>, Error> {
     match kind {
         #[cfg(feature = "svg")]
